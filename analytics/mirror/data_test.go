@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -59,7 +60,7 @@ func TestRealCapsules(t *testing.T) {
 		c := capsuleOf(line)
 		want := CanFail
 		switch {
-		case strings.Contains("UNCHECKABLE LISTED_NOT_READ ISSUER_LIST_UNAVAILABLE PERMISSIONED_NOT_READABLE", c.State):
+		case slices.Contains([]string{uncheckable, listedNotRead, listUnavailable, permissioned}, c.State):
 			want = NotApplicable
 		case c.Kind == "measurement.a2a_card_signature", c.State == "NOT_LISTED", strings.Contains(c.Claim, `"PAYMENT"`):
 			want = Scheduled
