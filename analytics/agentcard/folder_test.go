@@ -20,7 +20,7 @@ func save(t *testing.T, dir string, files map[string]string) {
 }
 
 func TestFolderLayouts(t *testing.T) {
-	card := signedCard(served, sign(key, byJKU, bySpec))
+	card := signedCard(sign(key, byJKU, bySpec))
 	for _, layout := range []struct{ open, card, keys string }{
 		{".", "a.example/agent-card.json", "a.example/jwks.json"},
 		{".", "a.example/.well-known/agent-card.json", "a.example/.well-known/jwks.json"},

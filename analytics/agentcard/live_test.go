@@ -106,7 +106,7 @@ func TestLiveGivesUpOnAStalledBody(t *testing.T) {
 }
 
 func TestLiveProbe(t *testing.T) {
-	card := signedCard(served, sign(key, `{"alg":"EdDSA","jku":"https://example.com/keys"}`, bySpec))
+	card := signedCard(sign(key, `{"alg":"EdDSA","jku":"https://example.com/keys"}`, bySpec))
 	live := liveOn(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, map[string]string{"/card": card, "/keys": string(keySet.Body)}[r.URL.Path])
 	}))

@@ -99,7 +99,7 @@ func settle(ctx context.Context, subject Subject, source Source) Finding {
 		return alter(c, signatures)
 	case state == failed && subject.State == failed:
 		return findSignedBytes(c, signatures)
-	case missing != nil:
+	case missing != nil && state != failed: // no further key undoes a failure
 		return unsettled(Scheduled, missing.Error())
 	case unusable != nil:
 		return unsettled(Gap, "the verifier gives "+state+": "+unusable.Error())

@@ -58,8 +58,8 @@ func entry(protected string, signature []byte) string {
 	return fmt.Sprintf(`{"protected":%q,"signature":%q}`, encode(protected), encode(string(signature)))
 }
 
-func signedCard(card string, entries ...string) string {
-	return strings.TrimSuffix(card, "}") + `, "signatures": [` + strings.Join(entries, ",") + "]}"
+func signedCard(entries ...string) string {
+	return strings.TrimSuffix(served, "}") + `, "signatures": [` + strings.Join(entries, ",") + "]}"
 }
 
 func probeCard(t *testing.T, card, state string, documents ...Document) Finding {
@@ -125,10 +125,10 @@ func TestAlgorithms(t *testing.T) {
 	} {
 		t.Run(string(algorithm), func(t *testing.T) {
 			signer := must(jose.NewSigner(jose.SigningKey{Algorithm: algorithm, Key: key}, &jose.SignerOptions{EmbedJWK: true}))
-			expectVerified(t, signedCard(served, must(signer.Sign([]byte(bySpec))).FullSerialize()))
+			expectVerified(t, signedCard(must(signer.Sign([]byte(bySpec))).FullSerialize()))
 		})
 	}
-	expectVerified(t, signedCard(served, sign(key, strings.Replace(byJKU, "EdDSA", "Ed25519", 1), bySpec)), keySet)
+	expectVerified(t, signedCard(sign(key, strings.Replace(byJKU, "EdDSA", "Ed25519", 1), bySpec)), keySet)
 }
 
 func TestKeySources(t *testing.T) {
@@ -148,11 +148,11 @@ func TestKeySources(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			signature := `{"header":` + c.unprotected + "," + sign(key, c.protected, bySpec)[1:]
-			expectVerified(t, signedCard(served, signature), documents...)
+			expectVerified(t, signedCard(signature), documents...)
 		})
 	}
 	for _, protected := range []string{strings.Replace(byJKU, `"k"`, `"old"`, 1), `{"alg":"EdDSA","kid":"did:web:a.example#old"}`} {
-		expect(t, probeCard(t, signedCard(served, sign(key, protected, bySpec)), failed, documents...), CannotConstruct, "")
+		expect(t, probeCard(t, signedCard(sign(key, protected, bySpec)), failed, documents...), CannotConstruct, "")
 	}
 }
 
@@ -165,7 +165,7 @@ func TestFailedCardsThatCanPass(t *testing.T) {
 		"in ASCII":                 `{"name":"\u00e9<","securitySchemes":{},"x":{"n":1.0,"s":""}}`,
 		"in the served order":      `{"name":"é<","x":{"n":1.0,"s":""},"securitySchemes":{}}`,
 	} {
-		got := probeCard(t, signedCard(served, sign(key, byJKU, signed)), failed, keySet)
+		got := probeCard(t, signedCard(sign(key, byJKU, signed)), failed, keySet)
 		expect(t, got, CanPass, reason)
 		if flip := got.Counterfactual; !flip.Checked || flip.Old != bySpec || flip.New != signed || flip.State != verified {
 			t.Errorf("%s: got %+v", reason, flip)
@@ -173,15 +173,18 @@ func TestFailedCardsThatCanPass(t *testing.T) {
 	}
 	protected := `{"b64":false,"crit":["b64"],` + byJKU[1:]
 	unencoded := entry(protected, ed25519.Sign(key, []byte(encode(protected)+"."+bySpec)))
-	expect(t, probeCard(t, signedCard(served, unencoded), failed, keySet), CanPass, "not base64url-encoded")
+	expect(t, probeCard(t, signedCard(unencoded), failed, keySet), CanPass, "not base64url-encoded")
 }
 
 func TestSeveralSignatures(t *testing.T) {
 	good, misencoded, forged := sign(key, byJKU, bySpec), sign(key, byJKU, withDefaults), sign(otherKey, byJKU, bySpec)
-	expectVerified(t, signedCard(served, "7", good), keySet)
-	expectVerified(t, signedCard(served, append(slices.Repeat([]string{good}, 5), forged)...), keySet)
-	expect(t, probeCard(t, signedCard(served, good, misencoded, forged), failed, keySet), CannotConstruct, "")
-	got := probeCard(t, signedCard(served, good, misencoded), failed, keySet)
+	expectVerified(t, signedCard("7", good), keySet)
+	expectVerified(t, signedCard(append(slices.Repeat([]string{good}, 5), forged)...), keySet)
+	expect(t, probeCard(t, signedCard(good, misencoded, forged), failed, keySet), CannotConstruct, "")
+	keyless := sign(key, `{"alg":"EdDSA","kid":"did:web:absent.example"}`, bySpec)
+	expect(t, probeCard(t, signedCard(good, keyless), failed, keySet), Scheduled, "key missing")
+	expect(t, probeCard(t, signedCard(forged, keyless), verified, keySet), Gap, "the verifier gives FAILED")
+	got := probeCard(t, signedCard(good, misencoded), failed, keySet)
 	expect(t, got, CanPass, "")
 	if got.Counterfactual.Checked || len(got.Evidence) != 2 {
 		t.Errorf("want no one payload that passes both, and the keys read once: %+v", got)
@@ -189,8 +192,8 @@ func TestSeveralSignatures(t *testing.T) {
 }
 
 func TestUnsettledControls(t *testing.T) {
-	good := signedCard(served, sign(key, byJKU, bySpec))
-	signedAs := func(protected string) string { return signedCard(served, sign(key, protected, bySpec)) }
+	good := signedCard(sign(key, byJKU, bySpec))
+	signedAs := func(protected string) string { return signedCard(sign(key, protected, bySpec)) }
 	expect(t, probeTwice(t, Subject{cardURL, "aa", verified}, Evidence{}), Scheduled, "card not found")
 	expect(t, probeTwice(t, Subject{cardURL, "aa", verified}, Evidence{{URL: cardURL, Body: []byte(good)}, keySet}), Scheduled, "not card_sha256")
 	expect(t, probeTwice(t, Subject{cardURL, "", verified}, Evidence{}), Gap, "no card_sha256")
@@ -229,8 +232,8 @@ func TestPayloads(t *testing.T) {
 }
 
 func FuzzProbe(f *testing.F) {
-	f.Add(signedCard(served, sign(key, byJKU, bySpec)), keySet.Body, true)
-	f.Add(signedCard(served, sign(key, byJKU, withDefaults)), keySet.Body, false)
+	f.Add(signedCard(sign(key, byJKU, bySpec)), keySet.Body, true)
+	f.Add(signedCard(sign(key, byJKU, withDefaults)), keySet.Body, false)
 	f.Fuzz(func(t *testing.T, card string, keys []byte, passed bool) {
 		state := map[bool]string{true: verified, false: failed}[passed]
 		if got := probeCard(t, card, state, Document{URL: keysURL, Body: keys}); got.Reason == "" {
