@@ -1,0 +1,228 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math/bits"
+	"slices"
+	"unicode/utf8"
+)
+
+// errNotPlain sends a line to the RFC 8785 library, which judges it.
+var errNotPlain = errors.New("not plainly canonical")
+
+// scanner walks a capsule once, looking for forbidden keys and values and
+// noting where its members are. Nearly every line is served in canonical form,
+// so it recognises that form where doing so is simple, and leaves the rest
+// (floats, \u escapes, odd keys, white space, bad syntax) to the library.
+// FuzzCapsule holds the two to the same answers.
+type scanner struct {
+	line []byte
+	// canonical is set when the library wrote the line.
+	canonical bool
+	members   []member
+	// digest is the offset of the last character of the first source digest.
+	digest    int
+	inSources bool
+}
+
+// member is one top-level member: line[start:end] is `"name":value`.
+type member struct {
+	name, value []byte
+	start, end  int
+}
+
+func (s *scanner) scan(line []byte, canonical bool) error {
+	*s = scanner{line: line, canonical: canonical, members: s.members[:0]}
+	if !canonical && (hasControlByte(line) || !utf8.Valid(line)) {
+		return errNotPlain
+	}
+	end, err := s.value(0, 0)
+	if err == nil && end != len(line) {
+		return errNotPlain
+	}
+	return err
+}
+
+// peek is the byte at i, or zero past the end, which no rule accepts.
+func (s *scanner) peek(i int) byte {
+	if i < len(s.line) {
+		return s.line[i]
+	}
+	return 0
+}
+
+// value reads the value at i, inside depth containers, and returns its end.
+func (s *scanner) value(i, depth int) (int, error) {
+	switch first := s.peek(i); first {
+	case '"':
+		end, err := s.text(i)
+		if err != nil {
+			return 0, err
+		}
+		if s.inSources && s.digest == 0 && isDigest(s.line[i+1:end-1]) {
+			s.digest = end - 2
+		}
+		return end, checkValue(s.line[i:end])
+	case '{', '[':
+		if depth == MaxDepth {
+			return 0, fmt.Errorf("capsule is nested deeper than the limit of %d levels", MaxDepth)
+		}
+		if first == '{' {
+			return s.object(i+1, depth+1)
+		}
+		return s.array(i+1, depth+1)
+	}
+	return s.scalar(i)
+}
+
+func (s *scanner) object(i, depth int) (int, error) {
+	if s.peek(i) == '}' {
+		return i + 1, nil
+	}
+	var previous []byte
+	for {
+		colon, err := s.text(i)
+		if err != nil || s.peek(colon) != ':' {
+			return 0, errNotPlain
+		}
+		name := s.line[i+1 : colon-1]
+		if previous != nil && !s.canonical && !plainlyBefore(previous, name) {
+			return 0, errNotPlain
+		}
+		previous = name
+		if err := checkKey(name); err != nil {
+			return 0, err
+		}
+		if depth == 1 {
+			s.inSources = string(name) == "sources"
+		}
+		end, err := s.value(colon+1, depth)
+		if err != nil {
+			return 0, err
+		}
+		if depth == 1 {
+			s.members = append(s.members, member{name, s.line[colon+1 : end], i, end})
+		}
+		if s.peek(end) == '}' {
+			return end + 1, nil
+		}
+		if s.peek(end) != ',' {
+			return 0, errNotPlain
+		}
+		i = end + 1
+	}
+}
+
+func (s *scanner) array(i, depth int) (int, error) {
+	if s.peek(i) == ']' {
+		return i + 1, nil
+	}
+	for {
+		end, err := s.value(i, depth)
+		if err != nil {
+			return 0, err
+		}
+		if s.peek(end) == ']' {
+			return end + 1, nil
+		}
+		if s.peek(end) != ',' {
+			return 0, errNotPlain
+		}
+		i = end + 1
+	}
+}
+
+// text reads the string at i and returns the offset after its closing quote.
+func (s *scanner) text(i int) (int, error) {
+	if s.peek(i) != '"' {
+		return 0, errNotPlain
+	}
+	for i++; ; i += 2 {
+		i = nextQuoteOrEscape(s.line, i)
+		if s.peek(i) == '"' {
+			return i + 1, nil
+		}
+		switch s.peek(i + 1) {
+		case '"', '\\', 'b', 'f', 'n', 'r', 't':
+		default:
+			if !s.canonical {
+				return 0, errNotPlain
+			}
+		}
+	}
+}
+
+func (s *scanner) scalar(i int) (int, error) {
+	end := i
+	for c := s.peek(end); c != ',' && c != '}' && c != ']' && c != 0; c = s.peek(end) {
+		end++
+	}
+	word := s.line[i:end]
+	switch string(word) {
+	case "null", "true", "false", "0":
+		return end, nil
+	}
+	// Up to 15 digits, an integer is exact as a double and prints as itself.
+	digits := bytes.TrimPrefix(word, []byte("-"))
+	plain := len(digits) > 0 && len(digits) <= 15 && digits[0] != '0'
+	for _, c := range digits {
+		plain = plain && '0' <= c && c <= '9'
+	}
+	if !plain && !s.canonical {
+		return 0, errNotPlain
+	}
+	return end, nil
+}
+
+// plainlyBefore reports that key a sorts before key b, where bytes can tell.
+// RFC 8785 sorts UTF-16 code units, so escapes and non-ASCII text cannot.
+func plainlyBefore(a, b []byte) bool {
+	for i, c := range b {
+		switch {
+		case i == len(a):
+			return true
+		case c == '\\' || a[i] == '\\':
+			return false
+		case a[i] != c:
+			return a[i] < c && a[i] < utf8.RuneSelf
+		}
+	}
+	return false
+}
+
+const eachByte = 0x0101010101010101
+
+// bytesBelow sets the top bit of the lowest byte of word that is less than limit.
+func bytesBelow(word uint64, limit byte) uint64 {
+	return (word - eachByte*uint64(limit)) &^ word & (eachByte * 0x80)
+}
+
+// nextQuoteOrEscape looks at eight bytes a step: strings are most of a capsule.
+func nextQuoteOrEscape(line []byte, i int) int {
+	for ; i+8 <= len(line); i += 8 {
+		word := binary.LittleEndian.Uint64(line[i:])
+		if hits := bytesBelow(word^(eachByte*'"'), 1) | bytesBelow(word^(eachByte*'\\'), 1); hits != 0 {
+			return i + bits.TrailingZeros64(hits)/8
+		}
+	}
+	for i < len(line) && line[i] != '"' && line[i] != '\\' {
+		i++
+	}
+	return i
+}
+
+func hasControlByte(line []byte) bool {
+	var hits uint64
+	for ; len(line) >= 8; line = line[8:] {
+		hits |= bytesBelow(binary.LittleEndian.Uint64(line), ' ')
+	}
+	return hits != 0 || slices.ContainsFunc(line, func(c byte) bool { return c < ' ' })
+}
+
+func isDigest(text []byte) bool {
+	text = bytes.TrimPrefix(text, []byte("sha256:"))
+	return len(text) >= 40 && len(text) <= 128 && isLowerHex(text)
+}
