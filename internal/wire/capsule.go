@@ -38,7 +38,6 @@ type Capsule struct {
 	Claim, Declared, Observed, Differential string
 
 	observedAt string
-	digest     int
 }
 
 // Parser checks capsules. The zero value is ready; it serves one goroutine.
@@ -92,7 +91,7 @@ var errCapsuleTooLarge = fmt.Errorf("capsule is over the limit of %d MiB", MaxCa
 
 // read takes the members that the scanner found.
 func (p *Parser) read(line []byte) (Capsule, error) {
-	c := Capsule{Body: borrow(line), digest: p.scanner.digest}
+	c := Capsule{Body: borrow(line)}
 	var id member
 	var schema string
 	var subject, provisions []byte
@@ -157,9 +156,6 @@ func (c *Capsule) ObservedAt() (time.Time, bool) {
 	at, err := time.Parse(time.RFC3339, strings.ToUpper(text))
 	return at.UTC().Truncate(time.Microsecond), err == nil
 }
-
-// SourceDigest gives the offset in Body of one hex character of one source digest.
-func (c *Capsule) SourceDigest() (offset int, found bool) { return c.digest, c.digest > 0 }
 
 type provision struct {
 	ID       string `json:"provision_id"`

@@ -23,9 +23,6 @@ type scanner struct {
 	// canonical is set when the library wrote the line.
 	canonical bool
 	members   []member
-	// digest is the offset of the last character of the first source digest.
-	digest    int
-	inSources bool
 }
 
 // member is one top-level member: line[start:end] is `"name":value`.
@@ -62,9 +59,6 @@ func (s *scanner) value(i, depth int) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		if s.inSources && s.digest == 0 && isDigest(s.line[i+1:end-1]) {
-			s.digest = end - 2
-		}
 		return end, checkValue(s.line[i:end])
 	case '{', '[':
 		if depth == MaxDepth {
@@ -95,9 +89,6 @@ func (s *scanner) object(i, depth int) (int, error) {
 		previous = name
 		if err := checkKey(name); err != nil {
 			return 0, err
-		}
-		if depth == 1 {
-			s.inSources = string(name) == "sources"
 		}
 		end, err := s.value(colon+1, depth)
 		if err != nil {
@@ -220,9 +211,4 @@ func hasControlByte(line []byte) bool {
 		hits |= bytesBelow(binary.LittleEndian.Uint64(line), ' ')
 	}
 	return hits != 0 || slices.ContainsFunc(line, func(c byte) bool { return c < ' ' })
-}
-
-func isDigest(text []byte) bool {
-	text = bytes.TrimPrefix(text, []byte("sha256:"))
-	return len(text) >= 40 && len(text) <= 128 && isLowerHex(text)
 }

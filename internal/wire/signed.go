@@ -61,6 +61,20 @@ func SignedBytes(payload jsontext.Value) ([]byte, error) {
 	return message, err
 }
 
+// ClaimedRoot is the batch root that a sidecar states, if its payload is whole. It is not verified.
+func (s Signed) ClaimedRoot() Hash {
+	var sidecar Sidecar
+	var payload Payload
+	if decode(s.Sidecar, &sidecar) != nil {
+		return Hash{}
+	}
+	message, err := SignedBytes(sidecar.Payload)
+	if err != nil || Sum(message) != sidecar.Signature.PayloadSHA256 || decode(message, &payload) != nil {
+		return Hash{}
+	}
+	return payload.MerkleRoot
+}
+
 // verify requires that one of keys signed the document, and says which.
 func (s Signed) verify(keys Keys) (payload Payload, keyID string, err error) {
 	if s.Sidecar == nil {

@@ -1,0 +1,141 @@
+package schema
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"almanac/internal/wire"
+)
+
+// partSize is just under the size at which the engine moves a value out of line.
+const partSize = 4000
+
+// File is a file on disk with its hash.
+type File struct {
+	SHA256 wire.Hash
+	Path   string
+}
+
+// HashFile reads a file to its end.
+func HashFile(path string) (File, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return File{}, err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return File{SHA256: wire.Hash(hash.Sum(nil)), Path: path}, err
+}
+
+// PutFiles stores those of files that are not held yet. Call it inside Transact.
+func (db *DB) PutFiles(ctx context.Context, files []File) error {
+	if len(files) == 0 {
+		return nil
+	}
+	held, err := Set(ctx, db, "SELECT sha256 FROM store.files")
+	if err != nil {
+		return err
+	}
+	var rows []Row
+	err = db.AppendEach("store.file_parts", func(add func(...driver.Value) error) error {
+		for _, file := range files {
+			if held[file.SHA256.String()] {
+				continue
+			}
+			held[file.SHA256.String()] = true
+			size, err := putFile(file, int32(len(held)), add)
+			if err != nil {
+				return err
+			}
+			rows = append(rows, Row{len(held), file.SHA256.String(), size})
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return db.Append("store.files", rows)
+}
+
+func putFile(file File, key int32, add func(...driver.Value) error) (size int64, err error) {
+	source, err := os.Open(file.Path)
+	if err != nil {
+		return 0, err
+	}
+	defer source.Close()
+	hash, buffer := sha256.New(), make([]byte, partSize)
+	reader := bufio.NewReaderSize(io.TeeReader(source, hash), 64*partSize)
+	for part := int32(0); ; part++ {
+		n, err := io.ReadFull(reader, buffer)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+			return 0, err
+		}
+		size += int64(n)
+		if err := add(key, part, buffer[:n]); err != nil {
+			return 0, err
+		}
+	}
+	if wire.Hash(hash.Sum(nil)) != file.SHA256 {
+		return 0, fmt.Errorf("%s changed while it was being loaded; run this again", file.Path)
+	}
+	return size, nil
+}
+
+// GetFile writes a stored file to path, and requires that it still has its hash.
+func (db *DB) GetFile(ctx context.Context, sha wire.Hash, path string) error {
+	target, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	hash := sha256.New()
+	writer := bufio.NewWriterSize(io.MultiWriter(target, hash), 64*partSize)
+	err = Each(ctx, db, `
+		SELECT bytes FROM store.file_parts
+		WHERE file_key = (SELECT file_key FROM store.files WHERE sha256 = ?)
+		ORDER BY part`, []any{sha.String()}, func(part []byte) error {
+		_, err := writer.Write(part)
+		return err
+	})
+	if err := cmp.Or(err, writer.Flush(), target.Close()); err != nil {
+		return err
+	}
+	if found := wire.Hash(hash.Sum(nil)); found != sha {
+		return wire.Mismatch("a stored file was altered", found, sha)
+	}
+	return nil
+}
+
+// Set runs a query for one column of text, and gives its values as a set.
+func Set(ctx context.Context, db *DB, query string, args ...any) (map[string]bool, error) {
+	set := map[string]bool{}
+	err := Each(ctx, db, query, args, func(value string) error {
+		set[value] = true
+		return nil
+	})
+	return set, err
+}
+
+// Leaves gives the ids of a verified batch in ascending order.
+func (db *DB) Leaves(ctx context.Context, root wire.Hash) ([]wire.Hash, error) {
+	joined, err := One[[]byte](ctx, db, `
+		SELECT unhex(string_agg(capsule_id, '')) FROM store.capsules
+		WHERE batch_key = (SELECT batch_key FROM store.batches WHERE batch_root = ?)`, root.String())
+	var ids []wire.Hash
+	for id := range slices.Chunk(joined, len(wire.Hash{})) {
+		ids = append(ids, wire.Hash(id))
+	}
+	slices.SortFunc(ids, wire.Hash.Compare)
+	return ids, err
+}

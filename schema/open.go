@@ -1,0 +1,267 @@
+package schema
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"time"
+
+	"github.com/duckdb/duckdb-go/v2"
+)
+
+// FormatVersion is the layout of the tables. A file with a higher one is refused untouched.
+const FormatVersion = 1
+
+// catalogName is the warehouse's name in SQL, whatever its file is called.
+const catalogName = "almanac"
+
+// Options say where the warehouse is and what the engine may use.
+type Options struct {
+	Path string
+	// Memory is the engine's limit, such as "2GB". Empty means one that suits the work.
+	Memory string
+	// Threads of zero means all cores.
+	Threads int
+	// Wait is how long to wait for a busy file.
+	Wait time.Duration
+	// Notice tells the user something while they wait. It may be nil.
+	Notice func(message string)
+	// Now is the clock. Nil means the real one.
+	Now func() time.Time
+}
+
+// Cores is the number of threads to work on.
+func (o Options) Cores() int { return cmp.Or(o.Threads, runtime.GOMAXPROCS(0)) }
+
+// Clock is the present time, as the warehouse can hold it.
+func (o Options) Clock() time.Time {
+	now := time.Now
+	if o.Now != nil {
+		now = o.Now
+	}
+	return now().UTC().Truncate(time.Microsecond)
+}
+
+// Bounded gives the options of a job that works in pieces, and so needs no
+// more memory for a year than for a day.
+func (o Options) Bounded() Options {
+	o.Memory = cmp.Or(o.Memory, strconv.Itoa(256+128*max(2, o.Cores()))+"MiB")
+	return o
+}
+
+// ErrNoWarehouse is returned by Read and Write when there is no file.
+var ErrNoWarehouse = errors.New("no warehouse")
+
+// Scratch starts an engine without a warehouse.
+func Scratch(ctx context.Context, o Options) (*DB, error) {
+	connector, err := duckdb.NewConnector("?autoinstall_known_extensions=false&autoload_known_extensions=false&threads="+strconv.Itoa(o.Cores()), nil)
+	if err != nil {
+		return nil, err
+	}
+	db := &DB{Options: o, pool: sql.OpenDB(connector)}
+	// A returned connection would keep its temporary tables and variables.
+	db.pool.SetMaxIdleConns(0)
+	db.cleanups = append(db.cleanups, db.pool.Close)
+	if db.Conn, err = db.pool.Conn(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	db.cleanups = append(db.cleanups, db.Conn.Close)
+	// The engine makes this folder only if it has to spill, and removes it again.
+	spill := filepath.Join(os.TempDir(), "almanac-spill-"+rand.Text())
+	settings := "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL temp_directory = " + Literal(spill)
+	if o.Memory != "" {
+		settings += "; SET GLOBAL memory_limit = " + Literal(o.Memory)
+	}
+	if err := db.Exec(ctx, settings); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+// Ephemeral starts an engine with the warehouse's tables in memory, and no views.
+func Ephemeral(ctx context.Context, o Options) (*DB, error) {
+	db, err := Scratch(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(db.attach(ctx, ":memory:", writable), db.createTables(ctx)); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+// Read opens the warehouse read-only, waiting for a writer to finish.
+func Read(ctx context.Context, o Options) (*DB, error) {
+	path, err := locate(o.Path)
+	if err != nil {
+		return nil, err
+	}
+	db, err := Scratch(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	if err := o.whileBusy(ctx, func() error { return db.attachChecked(ctx, path) }); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+// Write opens an existing warehouse for writing.
+func Write(ctx context.Context, o Options) (*DB, error) {
+	if _, err := locate(o.Path); err != nil {
+		return nil, err
+	}
+	return Create(ctx, o)
+}
+
+// Create is Write, and makes the warehouse if there is none.
+func Create(ctx context.Context, o Options) (db *DB, err error) {
+	path, err := locate(o.Path)
+	if errors.Is(err, ErrNoWarehouse) {
+		err = os.MkdirAll(filepath.Dir(path), 0o755)
+	}
+	if err != nil {
+		return nil, err
+	}
+	unlock, err := o.Lock(ctx, path+".lock")
+	if err != nil {
+		return nil, err
+	}
+	if db, err = Scratch(ctx, o.Bounded()); err != nil {
+		return nil, errors.Join(err, unlock())
+	}
+	db.cleanups = append([]func() error{unlock}, db.cleanups...)
+	if err := db.attachForWriting(ctx, path); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	// Closing would checkpoint too, but would not say that the disk is full.
+	db.cleanups = append(db.cleanups, func() error { return db.Exec(context.WithoutCancel(ctx), "CHECKPOINT") })
+	return db, nil
+}
+
+// locate gives the file's real path, so that its lock and its copy land beside it.
+func locate(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	real, err := filepath.EvalSymlinks(absolute)
+	if errors.Is(err, fs.ErrNotExist) {
+		return absolute, fmt.Errorf("%w at %s: make one with `almanac daily` or `almanac demo`, or name yours with --db", ErrNoWarehouse, path)
+	}
+	return real, err
+}
+
+// Older clients read storage v1.4.0. Small row groups bound both the memory
+// that bodies take while they are compressed, and what a day's checkpoint rewrites.
+const writable = "STORAGE_VERSION 'v1.4.0', ROW_GROUP_SIZE 16384"
+
+func (db *DB) attachForWriting(ctx context.Context, path string) error {
+	err := db.Exec(ctx, "SET GLOBAL preserve_insertion_order = false; SET GLOBAL write_buffer_row_group_count = 1; SET GLOBAL temp_directory = "+Literal(path+".tmp"))
+	if err != nil {
+		return err
+	}
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		if err := db.createFile(ctx, path); err != nil {
+			return fmt.Errorf("creating %s: %w", path, err)
+		}
+	}
+	started := time.Now()
+	err = db.Options.whileBusy(ctx, func() error {
+		// Look first: merely opening a newer file for writing could change it.
+		if err := cmp.Or(db.attachChecked(ctx, path), db.detach(ctx)); err != nil {
+			return err
+		}
+		err := db.attach(ctx, path, writable)
+		if isBusy(err) && time.Since(started) >= min(readerPatience, db.Options.Wait) {
+			return cmp.Or(leaveReadersBehind(path), db.attach(ctx, path, writable))
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return db.install(ctx)
+}
+
+// createFile builds the tables under another name, so that a kill leaves no half-made warehouse.
+func (db *DB) createFile(ctx context.Context, path string) error {
+	draft := path + ".new"
+	for _, stale := range []string{draft, draft + ".wal", path + ".wal"} {
+		if err := os.Remove(stale); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	if err := db.attach(ctx, draft, writable); err != nil {
+		return err
+	}
+	err := db.Transact(ctx, func() error {
+		if err := db.createTables(ctx); err != nil {
+			return err
+		}
+		return db.installCatalog(ctx)
+	})
+	if err != nil {
+		return err
+	}
+	if err := db.detach(ctx); err != nil {
+		return err
+	}
+	return os.Rename(draft, path)
+}
+
+func (db *DB) attach(ctx context.Context, path, options string) error {
+	err := db.Exec(ctx, fmt.Sprintf("ATTACH %s AS %s (TYPE duckdb, %s); USE %[2]s", Literal(path), catalogName, options))
+	db.attached = err == nil
+	return err
+}
+
+func (db *DB) detach(ctx context.Context) error {
+	db.attached = false
+	return db.Exec(ctx, "USE memory; DETACH DATABASE IF EXISTS "+catalogName)
+}
+
+func (db *DB) attachChecked(ctx context.Context, path string) error {
+	if err := db.attach(ctx, path, "READ_ONLY"); err != nil {
+		return err
+	}
+	version, err := One[int](ctx, db, "SELECT version FROM store.format")
+	switch {
+	case err != nil && ctx.Err() == nil:
+		return fmt.Errorf("%s is a DuckDB file but not an Almanac warehouse; name another with --db", db.Options.Path)
+	case version > FormatVersion:
+		return fmt.Errorf("%s was written by a newer Almanac: found format version %d, wanted %d; upgrade to open it", db.Options.Path, version, FormatVersion)
+	}
+	return err
+}
+
+// Sandbox cuts the engine off from all files and settings, before it runs a stranger's query.
+func (db *DB) Sandbox(ctx context.Context) error {
+	return db.Exec(ctx, "SET GLOBAL enable_external_access = false; SET GLOBAL lock_configuration = true")
+}
+
+// SetAsOf makes the views show what the runs up to then knew. The zero time undoes it.
+func (db *DB) SetAsOf(ctx context.Context, asOf time.Time) error {
+	return db.Exec(ctx, "SET VARIABLE as_of = ?::TIMESTAMPTZ", Null(asOf))
+}
+
+// Opener is Read, Write or Create.
+type Opener func(context.Context, Options) (*DB, error)
+
+// With holds the warehouse only for as long as work takes.
+func With[T any](ctx context.Context, open Opener, o Options, work func(*DB) (T, error)) (result T, err error) {
+	db, err := open(ctx, o)
+	if err != nil {
+		return result, err
+	}
+	result, err = work(db)
+	return result, cmp.Or(err, db.Close())
+}

@@ -1,0 +1,31 @@
+-- The columns that mean the same wherever they appear. A view's header describes its other columns.
+--
+--   capsule_id: SHA-256 of the capsule's RFC 8785 form without its id, in lower-case hex.
+--   batch_root: The signed Merkle root that identifies a batch.
+--   index_sha256: SHA-256 of the index file, which identifies it.
+--   index_as_of: The signed time of the index.
+--   kind: What was measured, such as measurement.tool_drift.
+--   adapter: The publisher's name for the program that built the batch.
+--   n_capsules: The signed number of capsules.
+--   subject_id: The publisher's name for what was measured. A subject is a kind, an id and a facet.
+--   facet: The part of the claim that tells apart subjects with one id; null if the kind has none.
+--   state: The measurement's result, in the publisher's words.
+--   observed_at: When the publisher measured; null if its text is not RFC 3339.
+--   run_id: The run's number, from 1.
+--   cutoff: The cutoff of the run that froze the prediction. Nothing later was known to it.
+--   day: The UTC date of that cutoff.
+--   predictor: The predictor's name and version; `published` is the series that reactions carry.
+--   probability: PREDICTED: the probability, 0 to 1, that the subject's next observation shows the same state.
+--   opens_at: The earliest time at which an observation counts; null for a kind without a schedule.
+--   closes_at: The latest time at which an observation counts.
+--   status: open, scored, unscored (the window closed), superseded or ambiguous (never to be scored).
+--   observation_id: The id of the capsule that scored the prediction; null unless scored.
+--   next_state: The state of that capsule; null unless scored.
+--   outcome: SCORED: 1 if the state stayed, 0 if it changed; null unless scored.
+--   scored_at: The cutoff of the run that scored the prediction; null unless scored.
+--   is_hindcast: Whether the prediction was recorded only at or after the observation's time.
+--   forecast_set: `capsules` for the warehouse's own predictions, or the name of an imported set.
+--   n: The number of scored predictions.
+--   brier: SCORED: (probability - outcome)^2, or its mean. 0 is perfect; always saying 0.5 gives 0.25.
+--   log_loss: SCORED: -ln of the probability given to what happened, or its mean. Infinite after a certain miss.
+--   certain_misses: The number of predictions of exactly 0 or 1 that were wrong.

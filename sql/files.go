@@ -1,0 +1,59 @@
+package sql
+
+import (
+	"embed"
+	"io/fs"
+	"path"
+	"strings"
+	"sync"
+)
+
+//go:embed */*.sql columns.sql
+var files embed.FS
+
+// File is an embedded statement or query, named without its order prefix and extension.
+type File struct {
+	Name, Text string
+}
+
+// roles maps the folders that hold definitions to their role.
+var roles = map[string]Role{"steps": Step, "predictors": Predictor, "kinds": Kinds, "macros": Macro, "scoring": Macro, "trust": Macro}
+
+// BuiltIn is every definition of this release.
+var BuiltIn = sync.OnceValue(func() Catalog {
+	var definitions []Definition
+	for folder, role := range roles {
+		for _, file := range read(folder) {
+			definitions = append(definitions, Definition{Name: must(NameOf(file.Name + ".sql")), Role: role, Text: file.Text})
+		}
+	}
+	return must(Link(definitions))
+})
+
+// Views are the statements that create the views and the public macros, in order.
+func Views() []File { return read("views") }
+
+// Audits are queries that select bad rows.
+func Audits() []File { return read("audits") }
+
+// Columns describes the columns that mean the same in every view.
+func Columns() map[string]string {
+	return ParseHeader(string(must(files.ReadFile("columns.sql")))).Columns
+}
+
+func read(folder string) []File {
+	var found []File
+	for _, name := range must(fs.Glob(files, folder+"/*.sql")) {
+		stem := strings.TrimLeft(strings.TrimSuffix(path.Base(name), ".sql"), "0123456789_")
+		found = append(found, File{Name: stem, Text: string(must(files.ReadFile(name)))})
+	}
+	return found
+}
+
+// must is for embedded files, where an error is a fault of the build that any test shows.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

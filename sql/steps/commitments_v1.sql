@@ -1,0 +1,36 @@
+-- One row per run: a hash of its frozen predictions and of the commitment before it.
+--
+-- Capsules with equal probabilities make one line: the probabilities in units of
+-- 1e-15, in the order of the predictors' names, and a hash of their sorted ids.
+WITH RECURSIVE alike AS (
+    SELECT prediction_key, sha256(array_to_string(list_sort(list(capsule_id)), '')) AS ids
+    FROM reactions_v1
+    JOIN (SELECT capsule_key, capsule_id FROM arrivals_v1) USING (capsule_key)
+    GROUP BY prediction_key
+),
+lines AS (
+    SELECT run_id, array_to_string([exact_v1(p) FOR p IN probabilities], ' ') || ' ' || ids AS line
+    FROM alike
+    JOIN predictions_v1 USING (prediction_key)
+),
+digests AS (
+    SELECT run_id, sha256(string_agg(line, chr(10) ORDER BY line)) AS digest
+    FROM lines
+    GROUP BY run_id
+),
+frozen AS MATERIALIZED (
+    SELECT run_id, concat_ws(chr(10), epoch_us(cutoff), array_to_string(predictors, ' '), coalesce(digest, sha256(''))) AS frozen
+    FROM span
+    LEFT JOIN digests USING (run_id)
+),
+chain AS (
+    SELECT run_id, coalesce((SELECT commitment FROM store.runs WHERE runs.run_id = previous.run_id), '') AS commitment
+    FROM (SELECT min(run_id) - 1 AS run_id FROM span) AS previous
+    UNION ALL
+    SELECT frozen.run_id, sha256(commitment || chr(10) || frozen.frozen)
+    FROM chain
+    JOIN frozen ON frozen.run_id = chain.run_id + 1
+)
+SELECT run_id, commitment
+FROM chain
+SEMI JOIN span USING (run_id);

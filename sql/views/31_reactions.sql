@@ -1,0 +1,25 @@
+-- One row per capsule that has arrived in a run: its published prediction and its controls, frozen.
+--
+--   predictor: The predictor whose probability is published.
+--   basis: The groups and counts that the probability rests on.
+--   latest_outcome_at: When the latest outcome that the predictor counted was scored; null if it counted none.
+--   integrity_control: rejected if a copy with one digit changed fails verification, as it must; not_rejected is a
+--     fault; not_applicable without a digest to change.
+--   negative_control: can_fail if the state follows from the capsule's own fields and changes with them; otherwise
+--     scheduled, not_applicable or mirror_gap (our gap, not a finding).
+--   control_reason: Why the negative control is not can_fail; null if it is.
+--   counterfactual: The smallest change that flips the state: path, old_value, new_value, state, sentence, and
+--     is_checked if it was really applied.
+CREATE VIEW reactions AS
+SELECT
+    capsule_id, batch_root, capsules.kind, reaction.run_id, run.cutoff, predictor, probability,
+    store.basis_of(predictor, reaction) AS basis,
+    latest.cutoff AS latest_outcome_at,
+    opens_at, closes_at, integrity_control, negative_control, control_reason, counterfactual
+FROM store.reactions AS reaction
+JOIN store.known_runs AS run USING (run_id)
+JOIN store.capsules USING (capsule_key)
+JOIN store.batches USING (batch_key)
+JOIN store.predictions USING (prediction_key)
+JOIN store.known_controls USING (capsule_key)
+LEFT JOIN store.runs AS latest ON latest.run_id = latest_outcome_run_id;
