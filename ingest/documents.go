@@ -1,0 +1,155 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha1"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"almanac/internal/wire"
+	"almanac/schema"
+)
+
+// verdict is a document after verification.
+type verdict struct {
+	*document
+	hash, sidecarHash wire.Hash
+	// One of record and index is filled, after a fault only with what the document claims.
+	record wire.Record
+	index  wire.Index
+	fault  *wire.Fault
+}
+
+func (v *verdict) verify(keys wire.Keys) {
+	var err error
+	if v.role == recordRole {
+		v.record, err = v.Record(keys)
+	} else {
+		v.index, err = v.Index(keys)
+	}
+	if err != nil {
+		v.fault = wire.At(v.Name, 0, err)
+		v.record.Root = cmp.Or(v.ClaimedRoot(), v.record.Root)
+	}
+}
+
+// evidence identifies the document's bytes together with those of a capsules file.
+func (v *verdict) evidence(capsules wire.Hash) wire.Hash {
+	return wire.Sum(slices.Concat(v.hash[:], v.sidecarHash[:], capsules[:]))
+}
+
+// loadDocuments verifies and stores records and indexes, and gives the records whose capsules are wanted.
+func (l *loader) loadDocuments(ctx context.Context, documents []*document) ([]*verdict, error) {
+	var c changes
+	var records []*verdict
+	for _, v := range l.examine(documents) {
+		if v.fault != nil {
+			if l.refuse(&c, v.fault, v.evidence(wire.Hash{}), v.record.Summary); v.fault.Retry {
+				if err := l.keepWithCapsules(&c, v); err != nil {
+					return nil, err
+				}
+			}
+			continue
+		}
+		if l.held.documents[v.hash.String()] == nil {
+			l.held.documents[v.hash.String()] = &heldDocument{}
+			c.add("documents", v.hash.String(), string(v.role), cmp.Or(v.record.KeyID, v.index.KeyID), v.sidecarHash.String(),
+				gitOID(v.Document), strings.ToValidUTF8(v.Name, "\ufffd"), l.db.Options.Clock(), v.Document, v.Sidecar)
+			v.addRows(&c)
+			if v.role == indexRole {
+				l.report.Indexes++
+			}
+		}
+		if v.isPublic {
+			l.show(&c, v.hash)
+		}
+		if v.role == recordRole {
+			records = append(records, v)
+		}
+	}
+	if err := l.rememberKeys(ctx, &c); err != nil {
+		return nil, err
+	}
+	return records, l.commit(ctx, c)
+}
+
+// examine verifies the documents that could add anything, and orders them by content, not by source.
+func (l *loader) examine(documents []*document) []*verdict {
+	var verdicts []*verdict
+	var verifiers errgroup.Group
+	verifiers.SetLimit(l.db.Options.Cores())
+	held := map[string]bool{}
+	for _, d := range documents {
+		v := &verdict{document: d, hash: wire.Sum(d.Document), sidecarHash: wire.Sum(d.Sidecar)}
+		known := l.held.documents[v.hash.String()]
+		if known != nil && l.held.batches[known.BatchRoot] {
+			held[known.BatchRoot] = true
+		}
+		if l.held.isSettled(known, d.isPublic) && known.SidecarSHA256 == v.sidecarHash.String() {
+			continue
+		}
+		verdicts = append(verdicts, v)
+		verifiers.Go(func() error {
+			v.verify(l.trusted)
+			return nil
+		})
+	}
+	l.report.Held += len(held)
+	_ = verifiers.Wait() // a verdict is not an error
+	slices.SortFunc(verdicts, func(a, b *verdict) int {
+		return cmp.Or(a.record.AsOf.Compare(b.record.AsOf), a.hash.Compare(b.hash), a.sidecarHash.Compare(b.sidecarHash), cmp.Compare(a.Name, b.Name))
+	})
+	return verdicts
+}
+
+// addRows adds what a verified document says.
+func (v *verdict) addRows(c *changes) {
+	hash := v.hash.String()
+	if r := v.record; v.role == recordRole {
+		c.add("records", hash, r.Root.String(), r.Adapter, r.Kind, r.Capsules, r.AsOf)
+		return
+	}
+	x := v.index
+	var supersedes wire.Hash
+	if x.Supersedes != nil {
+		supersedes = x.Supersedes.SHA256
+	}
+	c.add("indexes", hash, x.Schema, x.AsOf, x.Root.String(), x.Sequence, schema.Null(x.Previous), schema.Null(supersedes), x.GapDays, len(x.Batches), x.Capsules)
+	for _, batch := range x.Batches {
+		c.add("listings", hash, batch.Root.String(), batch.Adapter, batch.Kind, batch.Capsules)
+		for state, n := range batch.States {
+			c.add("listed_states", hash, batch.Root.String(), state, n)
+		}
+	}
+}
+
+// gitOID is the name that a Hub listing gives a small file.
+func gitOID(data []byte) string {
+	return fmt.Sprintf("%x", sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(data), data)))
+}
+
+// storedDocuments reads documents back, by a query for their hashes.
+func storedDocuments(ctx context.Context, db *schema.DB, hashes string, args ...any) ([]*verdict, error) {
+	type stored struct {
+		SHA256            wire.Hash
+		Role              role
+		Origin            string
+		Document, Sidecar []byte
+	}
+	wanted, err := schema.Rows[string](ctx, db, hashes, args...)
+	if err != nil || len(wanted) == 0 {
+		return nil, err
+	}
+	rows, err := schema.Rows[stored](ctx, db,
+		"SELECT sha256, role, origin, document, sidecar FROM store.documents WHERE sha256 IN (SELECT unnest(?::VARCHAR[])) ORDER BY sha256", wanted)
+	verdicts := make([]*verdict, len(rows))
+	for i, row := range rows {
+		signed := wire.Signed{Name: row.Origin, SidecarName: row.Origin + " (sidecar)", Document: row.Document, Sidecar: row.Sidecar}
+		verdicts[i] = &verdict{document: &document{Signed: signed, role: row.Role}, hash: row.SHA256, sidecarHash: wire.Sum(row.Sidecar)}
+	}
+	return verdicts, err
+}

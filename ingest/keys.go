@@ -1,0 +1,68 @@
+package ingest
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"almanac/internal/wire"
+	"almanac/schema"
+)
+
+// ReadKey reads FILE or FILE#FRAGMENT, where FILE is a DID document.
+func ReadKey(argument string) (wire.Key, error) {
+	path, fragment := argument, ""
+	if _, err := os.Stat(argument); err != nil {
+		if i := strings.LastIndexByte(argument, '#'); i >= 0 {
+			path, fragment = argument[:i], argument[i+1:]
+		}
+	}
+	data, err := readDocument(path)
+	if err != nil {
+		return wire.Key{}, err
+	}
+	key, err := wire.ParseKey(data, fragment)
+	if err != nil {
+		return key, fmt.Errorf("%s: %w", path, err)
+	}
+	return key, nil
+}
+
+// trustedKeys gives the keys of the one publisher that the warehouse follows:
+// the one whose documents it holds, or else the one whose keys are given.
+func trustedKeys(ctx context.Context, db *schema.DB, given wire.Keys) (wire.Keys, error) {
+	remembered, err := schema.Rows[wire.Key](ctx, db, "SELECT id, x FROM store.keys ORDER BY id")
+	if err != nil {
+		return nil, err
+	}
+	keys := append(wire.Keys(remembered), given...)
+	if len(keys) == 0 || wire.Publisher(keys[0].ID) == wire.Publisher(wire.BoardKey.ID) {
+		keys = append(wire.Keys{wire.BoardKey}, keys...)
+	}
+	var trusted wire.Keys
+	for _, key := range keys {
+		if follows := wire.Publisher(keys[0].ID); wire.Publisher(key.ID) != follows {
+			return nil, fmt.Errorf("a warehouse follows one publisher: found a key of %s, wanted %s; use another --db for it", wire.Publisher(key.ID), follows)
+		}
+		switch known, isKnown := trusted.Find(key.ID); {
+		case !isKnown:
+			trusted = append(trusted, key)
+		case known != key:
+			return nil, fmt.Errorf("key %s is known already: found %s, wanted %s; a new key needs a new fragment", key.ID, key.X, known.X)
+		}
+	}
+	return trusted, nil
+}
+
+// rememberKeys stores the trusted keys once they have signed something held,
+// so that a mistaken --key does not tie an empty warehouse to the wrong publisher.
+func (l *loader) rememberKeys(ctx context.Context, c *changes) error {
+	remembered, err := schema.Set(ctx, l.db, "SELECT id FROM store.keys")
+	for _, key := range l.trusted {
+		if len(l.held.documents) > 0 && !remembered[key.ID] {
+			c.add("keys", key.ID, key.X)
+		}
+	}
+	return err
+}

@@ -1,0 +1,205 @@
+package ingest
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"almanac/internal/wire"
+	"almanac/schema"
+)
+
+// A loose file stands beside no record of its own: it was renamed, or holds
+// several batches. The signed root is what identifies a batch, so we look for
+// groups of its capsules whose ids give a root that is wanted.
+
+// maxLabels bounds the groups that a Parquet file's other columns may suggest.
+const maxLabels = 1 << 16
+
+// looseFile is the ids in a loose file, and the groups of them that could be batches.
+type looseFile struct {
+	ids    []wire.Hash
+	groups map[string][]int
+	faults []*wire.Fault
+}
+
+func holdsCapsules(f file) bool {
+	reader, err := openCapsules(f.path, math.MaxInt64)
+	if err != nil {
+		return false
+	}
+	defer reader.close()
+	first, _, _ := reader.next()
+	return bytes.Contains(first, []byte(`"capsule_id"`)) && bytes.Contains(first, []byte(`"measurement_state"`))
+}
+
+// matchLoose finds copies of the batches that have none, among them those whose records came earlier.
+func (l *loader) matchLoose(ctx context.Context, beside []*batchCopy, found finds) ([]*batchCopy, error) {
+	loose := slices.DeleteFunc(found.loose, func(f file) bool { return !holdsCapsules(f) })
+	if len(loose) == 0 {
+		return nil, nil
+	}
+	held, err := storedDocuments(ctx, l.db, "SELECT record_sha256 FROM store.records WHERE batch_root NOT IN (SELECT batch_root FROM store.batches SEMI JOIN store.shown ON hash = batch_root)")
+	if err != nil {
+		return nil, err
+	}
+	for _, v := range held {
+		if v.verify(l.trusted); v.fault != nil {
+			return nil, v.fault
+		}
+	}
+	if len(l.held.documents)+len(found.documents) == 0 && !l.checkOnly {
+		return nil, fmt.Errorf("found capsules in %s but no signed record for them: looked for %s (`almanac verify` checks capsules alone)", loose[0].name, lookedFor)
+	}
+	var c changes
+	var matched []*batchCopy
+	for _, f := range loose {
+		wanted := slices.DeleteFunc(slices.Clone(held), func(v *verdict) bool {
+			isBeside := func(c *batchCopy) bool { return c.record.Root == v.record.Root && (c.file.isPublic || !f.isPublic) }
+			return !l.held.wants(v.record.Root.String(), f.isPublic) || slices.ContainsFunc(beside, isBeside)
+		})
+		if len(wanted) == 0 && !l.checkOnly {
+			continue
+		}
+		content, err := readLoose(ctx, f, found.leaves)
+		if err != nil {
+			return nil, err
+		}
+		copies, err := content.extract(f, wanted, l.scratch)
+		if err != nil {
+			return nil, err
+		}
+		matched = append(matched, copies...)
+		l.looseCapsules += len(content.ids) - len(content.faults)
+		for _, copied := range copies {
+			l.looseCapsules -= copied.record.Capsules
+		}
+		for _, fault := range l.reportable(content.faults) {
+			hashed, err := schema.HashFile(f.path)
+			if err != nil {
+				return nil, err
+			}
+			l.refuse(&c, fault, hashed.SHA256, wire.Summary{})
+		}
+	}
+	return matched, l.commit(ctx, c)
+}
+
+func readLoose(ctx context.Context, f file, leaves []file) (*looseFile, error) {
+	reader, err := openCapsules(f.path, math.MaxInt64)
+	if err != nil {
+		return nil, err
+	}
+	defer reader.close()
+	content, listedIn := &looseFile{groups: map[string][]int{}}, readLeaves(leaves)
+	var parser wire.Parser
+	for len(content.faults) < maxFaults && ctx.Err() == nil {
+		text, line, err := reader.next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		capsule, invalid := parser.Verify(text)
+		content.ids = append(content.ids, capsule.ID)
+		if err != nil || invalid != nil {
+			if content.faults = append(content.faults, wire.At(f.name, line, cmp.Or(err, invalid))); err != nil {
+				break
+			}
+			continue
+		}
+		for _, label := range slices.Concat([]string{""}, listedIn[capsule.ID], reader.labels) {
+			key := capsule.Kind + "\x00" + label
+			if rows, seen := content.groups[key]; seen || len(content.groups) < maxLabels || !strings.Contains(label, "=") {
+				content.groups[key] = append(rows, len(content.ids)-1)
+			}
+		}
+	}
+	return content, ctx.Err()
+}
+
+// readLeaves gives the roots that list each id. They are unsigned, and only hints.
+func readLeaves(files []file) map[wire.Hash][]string {
+	listedIn, seen := map[wire.Hash][]string{}, map[wire.Hash]bool{}
+	for _, f := range files {
+		var list struct {
+			Root   wire.Hash   `json:"merkle_root"`
+			Leaves []wire.Hash `json:"leaves"`
+		}
+		if data, err := readDocument(f.path); err != nil || json.Unmarshal(data, &list) != nil || seen[list.Root] {
+			continue
+		}
+		seen[list.Root] = true
+		for _, id := range list.Leaves {
+			listedIn[id] = append(listedIn[id], list.Root.String())
+		}
+	}
+	return listedIn
+}
+
+// extract gives a file of its own to each wanted batch that a group's ids are.
+func (content *looseFile) extract(f file, wanted []*verdict, scratch string) (copies []*batchCopy, err error) {
+	targets := map[int][]*linesFile{}
+	var outputs []*linesFile
+	for _, v := range wanted {
+		rows := content.rowsOf(v.record)
+		if len(rows) == len(content.ids) {
+			copies = append(copies, &batchCopy{verdict: v, file: f})
+			continue
+		}
+		if rows == nil {
+			continue
+		}
+		out, err := createLines(scratch)
+		if err != nil {
+			return nil, err
+		}
+		outputs = append(outputs, out)
+		copies = append(copies, &batchCopy{verdict: v, file: file{name: f.name, path: out.file.Name(), isPublic: f.isPublic}})
+		for _, row := range rows {
+			targets[row] = append(targets[row], out)
+		}
+	}
+	reader, err := openCapsules(f.path, math.MaxInt64)
+	if err != nil {
+		return nil, err
+	}
+	defer reader.close()
+	for row := 0; len(targets) > 0 && err == nil; row++ {
+		var capsule []byte
+		capsule, _, err = reader.next()
+		for _, out := range targets[row] {
+			out.add(capsule)
+		}
+		delete(targets, row)
+	}
+	for _, out := range outputs {
+		err = errors.Join(err, out.close())
+	}
+	return copies, err
+}
+
+// rowsOf finds a batch's capsules. A file that joins batches may hold one id twice.
+func (content *looseFile) rowsOf(record wire.Record) []int {
+	for key, rows := range content.groups {
+		if len(rows) < record.Capsules || !strings.HasPrefix(key, record.Kind+"\x00") {
+			continue
+		}
+		sorted := slices.SortedStableFunc(slices.Values(rows), func(a, b int) int { return content.ids[a].Compare(content.ids[b]) })
+		sorted = slices.CompactFunc(sorted, func(a, b int) bool { return content.ids[a] == content.ids[b] })
+		ids := make([]wire.Hash, len(sorted))
+		for i, row := range sorted {
+			ids[i] = content.ids[row]
+		}
+		if len(ids) == record.Capsules && wire.Root(ids) == record.Root {
+			return sorted
+		}
+	}
+	return nil
+}
