@@ -1,0 +1,110 @@
+package analytics
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"almanac/analytics/mirror"
+	"almanac/internal/wire"
+	"almanac/schema"
+)
+
+// integrityVersion rises whenever a result of the integrity control could change.
+const integrityVersion = "integrity/1"
+
+// ControlVersions names the controls of this release, as runs record them.
+func ControlVersions() []string {
+	versions := []string{integrityVersion}
+	for _, v := range mirror.Versions() {
+		versions = append(versions, fmt.Sprintf("%s/%d", v.Kind, v.Version))
+	}
+	return versions
+}
+
+// Verifier decides whether a capsule is the one that a batch's signed root
+// covers under the id leaf. It serves one goroutine.
+type Verifier func(capsule []byte, leaf string) (parsed wire.Capsule, accepted bool)
+
+// ingestVerifier makes ingest's two checks: the id recomputes, and it is the leaf.
+func ingestVerifier() Verifier {
+	var parser wire.Parser
+	return func(line []byte, leaf string) (wire.Capsule, bool) {
+		capsule, err := parser.Parse(line)
+		return capsule, err == nil && capsule.Sealed() && capsule.StatedID == leaf
+	}
+}
+
+// controller computes controls on one thread.
+type controller struct {
+	verify   Verifier
+	tampered []byte
+	packed   []byte
+	parser   wire.Parser
+}
+
+func registerControls(db *schema.DB, verifier func() Verifier) (string, error) {
+	if verifier == nil {
+		verifier = ingestVerifier
+	}
+	return db.RegisterText("controls", 2, func() func([]string) string {
+		c := controller{verify: verifier()}
+		return func(in []string) string { return c.controls(in[0], in[1]) }
+	})
+}
+
+func (c *controller) controls(id, body string) string {
+	c.tampered = append(c.tampered[:0], body...)
+	integrity := "not_applicable"
+	var capsule wire.Capsule
+	if wire.Tamper(c.tampered) {
+		var accepted bool
+		// Only a source digest differs, so the mirror can read the copy that was just parsed.
+		if capsule, accepted = c.verify(c.tampered, id); accepted {
+			integrity = "not_rejected"
+		} else {
+			integrity = "rejected"
+		}
+	}
+	if capsule.Kind == "" {
+		capsule, _ = c.parser.Parse(c.tampered) // if it cannot be read, the mirror says so
+	}
+	result := mirror.Check(mirror.Capsule{
+		Kind: capsule.Kind, Subject: capsule.Subject, State: capsule.State,
+		Claim: capsule.Claim, Declared: capsule.Declared, Observed: capsule.Observed, Differential: capsule.Differential,
+	})
+	change, checked := result.Counterfactual, "false"
+	if change.Checked {
+		checked = "true"
+	}
+	return c.pack(integrity, string(result.Control), result.Reason, change.Path, change.Old, change.New, change.State, change.Sentence, checked)
+}
+
+// pack joins the two results and the detail with chr(30), and the detail's fields with chr(31).
+func (c *controller) pack(fields ...string) string {
+	c.packed = c.packed[:0]
+	for i, field := range fields {
+		if strings.IndexByte(field, 30) >= 0 || strings.IndexByte(field, 31) >= 0 {
+			field = strings.NewReplacer("\x1e", " ", "\x1f", " ").Replace(field)
+		}
+		if c.packed = append(append(c.packed, field...), 31); i < 2 {
+			c.packed[len(c.packed)-1] = 30
+		}
+	}
+	if !utf8.Valid(c.packed) { // a reason may quote a value cut in the middle of a character
+		c.packed = bytes.ToValidUTF8(c.packed, []byte("\ufffd"))
+	}
+	return string(c.packed[:len(c.packed)-1])
+}
+
+// controlsQuery selects the controls of the span's new capsules, in the shape of store.controls.
+func (d *deriver) controlsQuery() string {
+	return fmt.Sprintf(`
+		SELECT capsule_key, run_id, field[1] AS integrity_control, field[2] AS negative_control, field[3] AS detail
+		FROM (
+			SELECT capsule_key, run_id, string_split(%s(capsule_id, body), chr(30)) AS field
+			FROM store.capsules
+			JOIN (SELECT capsule_key, run_id FROM %s WHERE is_new) USING (capsule_key)
+		)`, d.controls, d.table("arrivals"))
+}

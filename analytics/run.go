@@ -1,0 +1,156 @@
+// Package analytics makes runs and reports on them.
+//
+// The method is the SQL in package sql. This package decides which runs are due
+// (plan.go), hands each span of them to the steps (derive.go), adds the controls
+// that SQL cannot compute (controls.go), and freezes the result (run.go).
+package analytics
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"almanac/internal/progress"
+	"almanac/schema"
+	"almanac/sql"
+)
+
+// RunOptions say which runs to make.
+type RunOptions struct {
+	// Cutoff, if set, makes the runs due up to then without waiting, and one at that time.
+	Cutoff   time.Time
+	Progress progress.Display
+	// Verifier is the check that the integrity control tests. Nil means ingest's own.
+	Verifier func() Verifier
+}
+
+// RunReport says what was frozen.
+type RunReport struct {
+	Runs      []RunSummary `json:"runs"`
+	Reactions int          `json:"reactions"`
+	Scored    int          `json:"scored"`
+	// Waiting are the cutoffs that wait for batches.
+	Waiting []DueCutoff `json:"waiting"`
+}
+
+// RunSummary is one new run.
+type RunSummary struct {
+	ID         int       `json:"run_id"`
+	Cutoff     time.Time `json:"cutoff"`
+	Commitment string    `json:"commitment"`
+}
+
+// Run makes every run that is due.
+func Run(ctx context.Context, db *schema.DB, o RunOptions) (RunReport, error) {
+	planned, waiting, err := plan(ctx, db, o.Cutoff)
+	var report RunReport
+	if err == nil {
+		report, err = Freeze(ctx, db, planned, o)
+	}
+	report.Waiting = waiting
+	if err != nil || len(planned) > 0 {
+		detail := fmt.Sprintf("%d runs, %d reactions, %d scored", len(report.Runs), report.Reactions, report.Scored)
+		err = cmp.Or(err, db.Log(ctx, "run", detail, err))
+	}
+	return report, err
+}
+
+// Freeze derives and stores runs that follow the warehouse's last. A run that
+// states its commitment, as one from a backup does, must give that commitment.
+func Freeze(ctx context.Context, db *schema.DB, runs []schema.Run, o RunOptions) (report RunReport, err error) {
+	report.Runs = []RunSummary{}
+	if len(runs) == 0 {
+		return report, nil
+	}
+	d, err := newDeriver(ctx, db, o.Verifier, true)
+	if err != nil {
+		return report, err
+	}
+	defer func() { err = errors.Join(err, d.db.Close()) }()
+	bar := o.Progress.Count("making runs", int64(len(runs)))
+	defer bar.Done()
+	for _, span := range spansOf(runs) {
+		if err := d.db.Transact(ctx, func() error { return d.freeze(ctx, span, &report) }); err != nil {
+			return report, err
+		}
+		bar.Add(int64(len(span)))
+	}
+	return report, nil
+}
+
+// One span of runs is derived by one pass through the steps. These bounds keep
+// its memory small, and the pairs of a prediction and a candidate few.
+const (
+	spanCapsules = 250_000
+	spanRuns     = 64
+)
+
+func spansOf(runs []schema.Run) (spans [][]schema.Run) {
+	start, capsules := 0, 0
+	for i, run := range runs {
+		if i > start && (capsules+run.Capsules() > spanCapsules || i-start == spanRuns || run.DefinitionSet != runs[start].DefinitionSet) {
+			spans, start, capsules = append(spans, runs[start:i]), i, 0
+		}
+		capsules += run.Capsules()
+	}
+	if start < len(runs) {
+		spans = append(spans, runs[start:])
+	}
+	return spans
+}
+
+func (d *deriver) freeze(ctx context.Context, span []schema.Run, report *RunReport) error {
+	var batches, indexes []schema.Row
+	for _, run := range span {
+		for _, batch := range run.Batches {
+			batches = append(batches, schema.Row{run.ID, batch.Root, batch.PublishedAt})
+		}
+		for _, index := range run.Indexes {
+			indexes = append(indexes, schema.Row{run.ID, index})
+		}
+	}
+	if err := cmp.Or(d.db.Append("store.run_batches", batches), d.db.Append("store.run_indexes", indexes)); err != nil {
+		return err
+	}
+	err := d.derive(ctx, span, func(step sql.Definition) error {
+		switch table := step.Family(); {
+		case table == "arrivals":
+			return d.db.Exec(ctx, "INSERT INTO store.controls BY NAME "+d.controlsQuery())
+		case d.frozen[table]:
+			return d.db.Exec(ctx, fmt.Sprintf("INSERT INTO store.%s BY NAME FROM %s", table, step.Identifier()))
+		case d.carried[table]:
+			return d.db.Exec(ctx, fmt.Sprintf("DELETE FROM carry.%[1]s; INSERT INTO carry.%[1]s BY NAME FROM %s", table, step.Identifier()))
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return d.record(ctx, span, report)
+}
+
+// record stores the runs themselves, once their commitments are known.
+func (d *deriver) record(ctx context.Context, span []schema.Run, report *RunReport) error {
+	made, err := schema.Rows[RunSummary](ctx, d.db, "SELECT run_id, cutoff, commitment FROM span JOIN "+d.table("commitments")+" USING (run_id) ORDER BY run_id")
+	if err != nil {
+		return err
+	}
+	rows := make([]schema.Row, len(span))
+	for i, run := range span {
+		if run.Commitment != "" && run.Commitment != made[i].Commitment {
+			return fmt.Errorf("run %d does not give its recorded commitment: found %s, wanted %s", run.ID, made[i].Commitment, run.Commitment)
+		}
+		rows[i] = schema.Row{run.ID, run.Cutoff, run.RecordedAt, run.DefinitionSet, d.set.Of(sql.Predictor).Names(), ControlVersions(), schema.Null(run.StandInID), made[i].Commitment}
+	}
+	if err := d.db.Append("store.runs", rows); err != nil {
+		return err
+	}
+	counts, err := schema.One[RunReport](ctx, d.db, fmt.Sprintf(
+		"SELECT (SELECT count(*) FROM %s) AS reactions, (SELECT count(outcome) FROM %s) AS scored", d.table("reactions"), d.table("outcomes")))
+	report.Runs = append(report.Runs, made...)
+	report.Reactions += counts.Reactions
+	report.Scored += counts.Scored
+	return err
+}
