@@ -1,0 +1,108 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"almanac/internal/text"
+)
+
+// timeFlag is a time: RFC 3339, a UTC date or date and time, or "now".
+type timeFlag struct {
+	time.Time
+	app *app
+}
+
+func (a *app) timeFlag(command *cobra.Command, name, usage string) *timeFlag {
+	value := &timeFlag{app: a}
+	command.Flags().Var(value, name, usage)
+	return value
+}
+
+func (f *timeFlag) Type() string { return "time" }
+
+func (f *timeFlag) String() string {
+	if f.IsZero() {
+		return ""
+	}
+	return text.Time(f.Time)
+}
+
+func (f *timeFlag) Set(value string) (err error) {
+	f.Time, err = f.app.parseTime(value)
+	return err
+}
+
+func (a *app) parseTime(value string) (time.Time, error) {
+	if value == "now" {
+		return a.options.Clock().Truncate(time.Second), nil
+	}
+	for _, clock := range []string{"T15:04:05Z07:00", "T15:04:05Z07", "T15:04Z07:00", "T15:04:05", "T15:04", ""} {
+		if t, err := time.Parse(time.DateOnly+clock, strings.Replace(value, " ", "T", 1)); err == nil {
+			return t.UTC().Truncate(time.Microsecond), nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("found %q, wanted a time such as 2026-10-01T08:11:00Z, a date (midnight UTC), or now", value)
+}
+
+// dayFlag is a UTC date, kept as its text.
+type dayFlag string
+
+func (f *dayFlag) Type() string   { return "date" }
+func (f *dayFlag) String() string { return string(*f) }
+
+func (f *dayFlag) Set(value string) error {
+	if _, err := time.Parse(time.DateOnly, value); err != nil {
+		return fmt.Errorf("found %q, wanted a date such as 2026-10-01", value)
+	}
+	*f = dayFlag(value)
+	return nil
+}
+
+// choice is one word from a list.
+type choice struct {
+	value   string
+	allowed []string
+}
+
+// choiceFlag adds a flag that takes one of allowed, lists them in its help and completes them.
+func choiceFlag(command *cobra.Command, name, initial, usage string, allowed ...string) *choice {
+	c := &choice{value: initial, allowed: allowed}
+	command.Flags().Var(c, name, usage+": "+strings.Join(allowed, ", "))
+	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	return c
+}
+
+func (c *choice) Type() string   { return "word" }
+func (c *choice) String() string { return c.value }
+
+func (c *choice) Set(value string) error {
+	if !slices.Contains(c.allowed, value) {
+		return fmt.Errorf("wanted one of %s", strings.Join(c.allowed, ", "))
+	}
+	c.value = value
+	return nil
+}
+
+// ageFlag is a duration that may also be given in days, as 3d.
+type ageFlag struct{ time.Duration }
+
+func (f *ageFlag) Type() string { return "age" }
+
+func (f *ageFlag) Set(value string) (err error) {
+	days, inDays := strings.CutSuffix(value, "d")
+	if inDays {
+		value = days + "h"
+	}
+	if f.Duration, err = time.ParseDuration(value); err != nil || f.Duration <= 0 {
+		return fmt.Errorf("wanted an age such as 36h or 3d")
+	}
+	if inDays {
+		f.Duration *= 24
+	}
+	return nil
+}

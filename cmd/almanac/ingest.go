@@ -1,0 +1,97 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"almanac/ingest"
+	"almanac/internal/text"
+	"almanac/internal/wire"
+	"almanac/schema"
+)
+
+// sourceFlags are the flags of every command that reads sources.
+type sourceFlags struct {
+	keys         []string
+	showSubjects bool
+}
+
+func (f *sourceFlags) addKey(command *cobra.Command) {
+	command.Flags().StringArrayVar(&f.keys, "key", nil, "trust a key from a DID document, as `FILE[#FRAGMENT]`")
+}
+
+func (f *sourceFlags) add(command *cobra.Command) {
+	f.addKey(command)
+	command.Flags().BoolVar(&f.showSubjects, "show-subjects", false, "let exports show the subjects of these sources, for good")
+}
+
+func (f *sourceFlags) options(a *app, sources []string) (ingest.Options, error) {
+	o := ingest.Options{Sources: sources, ShowSubjects: f.showSubjects, Progress: a.progress()}
+	for _, argument := range f.keys {
+		key, err := ingest.ReadKey(argument)
+		if err != nil {
+			return o, err
+		}
+		o.Keys = append(o.Keys, key)
+	}
+	return o, nil
+}
+
+func ingestCommand(a *app) *cobra.Command {
+	var flags sourceFlags
+	command := &cobra.Command{
+		Use:   "ingest SOURCE...",
+		Short: "Verify and store signed batches and indexes",
+		Long: `Verify and store signed batches and indexes. Repeating it changes nothing.
+
+A source is a folder of any layout, a file, a .zip or .tar.gz, a site's https://
+address, or hf://datasets/OWNER/NAME[@REV][/PATH]. A damaged batch is refused
+whole, the others load, and a good copy is accepted later.`,
+		Example: `  almanac ingest hf://datasets/csoai/measurement-capsules
+  almanac ingest archive --key archive/did.json --show-subjects`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, sources []string) error {
+			o, err := flags.options(a, sources)
+			if err != nil {
+				return err
+			}
+			loaded, err := schema.With(command.Context(), schema.Create, a.options, func(db *schema.DB) (ingest.Report, error) {
+				return ingest.Ingest(command.Context(), db, o)
+			})
+			if err != nil && !loaded.HasChanged() {
+				return err
+			}
+			return faultsIf(loaded.HasNewRefusals(), cmp.Or(err, report(a, loaded, describeIngest)))
+		},
+	}
+	flags.add(command)
+	return command
+}
+
+func describeIngest(p *page, r ingest.Report) {
+	p.field("Ingested", "%s in %s, and %s", text.Count(r.Capsules, "capsule"), text.Count(r.Batches, "new batch", "new batches"), text.Count(r.Indexes, "new index", "new indexes"))
+	if r.Held > 0 {
+		p.field("Already held", "%s", text.Count(r.Held, "batch", "batches"))
+	}
+	if r.Shown > 0 {
+		p.field("Now shown", "%s", text.Count(r.Shown, "batch", "batches"))
+	}
+	if r.Missing > 0 {
+		p.field("Missing", "%s that no source has had", text.Count(r.Missing, "batch", "batches"))
+	}
+	for _, refusal := range r.Refusals {
+		label := "Refused"
+		if !refusal.IsNew {
+			label = "Still refused"
+		}
+		p.field(label, "%s%s", refusal.Error(), keptNote(refusal.Fault))
+	}
+}
+
+func keptNote(fault wire.Fault) string {
+	if fault.Retry {
+		return " (kept, and tried again by each ingest)"
+	}
+	return ""
+}

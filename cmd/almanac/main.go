@@ -1,0 +1,72 @@
+// Command almanac keeps signed measurement capsules in one DuckDB file,
+// freezes a prediction for each, scores it, and exports every day.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"almanac/internal/text"
+)
+
+// The exit statuses, besides 0 for done.
+const (
+	exitFailed = 1
+	exitUsage  = 2
+	exitFaults = 3
+)
+
+// errFaults ends a command whose report has already said what is wrong.
+var errFaults = errors.New("an input was refused or a check found a fault")
+
+// usageError is a mistake in the command line that only the command itself could find.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func main() { os.Exit(run(time.Now)) }
+
+func run(now func() time.Time) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv}
+	a.options.Now = now
+	command, err := rootCommand(a).ExecuteContextC(ctx)
+	return a.exitStatus(command, err)
+}
+
+func (a *app) exitStatus(command *cobra.Command, err error) int {
+	if err == nil {
+		return 0
+	}
+	if errors.Is(err, errFaults) {
+		return exitFaults
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted; nothing that was committed is lost, and running it again will finish the work")
+	}
+	fmt.Fprintln(a.stderr, "almanac:", text.CleanLines(err.Error()))
+	if _, isUsage := errors.AsType[usageError](err); isUsage || !a.hasStarted {
+		fmt.Fprintf(a.stderr, "See `%s --help`.\n", command.CommandPath())
+		return exitUsage
+	}
+	if _, isFinding := errors.AsType[finding](err); isFinding {
+		return exitFaults
+	}
+	return exitFailed
+}
+
+// finding is an error that a check raised about the data, not a failure to run.
+type finding interface {
+	error
+	IsFinding()
+}

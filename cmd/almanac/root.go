@@ -1,0 +1,121 @@
+package main
+
+import (
+	"cmp"
+	"io"
+	"regexp"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"almanac/internal/text"
+	"almanac/schema"
+)
+
+// app is the streams, the environment and the global flags.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	getenv         func(string) string
+
+	options     schema.Options
+	json, quiet bool
+	// hasStarted is set once the command line has been accepted.
+	hasStarted bool
+}
+
+func rootCommand(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "almanac",
+		Short: "Verify signed measurement capsules, predict their next state, and score the predictions",
+		Long: `Almanac keeps councilof.ai's signed measurement capsules in one DuckDB file. For each
+capsule it freezes a prediction, later scores it beside no-skill baselines, and
+exports each day as Parquet and JSON.
+
+Exit status: 0 done; 1 failed; 2 wrong usage; 3 finished, but an input was newly
+refused or a check found a fault.`,
+		Example: `  almanac demo
+  almanac daily
+  almanac query "FROM scoreboard"`,
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		PersistentPreRunE: a.start,
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	addVersion(root, a)
+
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.options.Path, "db", cmp.Or(a.getenv("ALMANAC_DB"), "almanac.duckdb"), "the warehouse `file`; ALMANAC_DB sets it too")
+	flags.BoolVar(&a.json, "json", false, "print the report as JSON")
+	flags.BoolVarP(&a.quiet, "quiet", "q", false, "print no progress")
+	flags.StringVar(&a.options.Memory, "memory", "", "the engine's memory `limit`, such as 2GB (default: what the work needs)")
+	flags.IntVar(&a.options.Threads, "threads", 0, "the `number` of threads (default: all cores)")
+	flags.DurationVar(&a.options.Wait, "wait", time.Minute, "how long to wait for a busy warehouse")
+
+	cobra.EnableCommandSorting = false
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	group("The daily job",
+		ingestCommand(a),
+		runCommand(a),
+	)
+	group("Ask",
+		queryCommand(a),
+		statusCommand(a),
+		describeCommand(a),
+	)
+	group("Score") // score, backtest, forecast
+	group("Check and reproduce",
+		verifyCommand(a),
+	)
+	group("Keep and extend") // trust-index
+	return root
+}
+
+var memorySize = regexp.MustCompile(`(?i)^\d+(\.\d+)? ?[KMGT]i?B$`)
+
+// start checks what cobra would check only after this hook, so that every mistake in the command line is a usage error.
+func (a *app) start(command *cobra.Command, _ []string) error {
+	if err := cmp.Or(command.ValidateRequiredFlags(), command.ValidateFlagGroups()); err != nil {
+		return err
+	}
+	if a.options.Memory != "" && !memorySize.MatchString(a.options.Memory) {
+		return usagef("found --memory %s, wanted a size such as 800MB or 2GB", a.options.Memory)
+	}
+	if a.options.Threads < 0 {
+		return usagef("found --threads %d, wanted 1 or more", a.options.Threads)
+	}
+	a.options.Notice = a.notice
+	a.hasStarted = true
+	return nil
+}
+
+// parent makes a command that only holds others.
+func parent(command *cobra.Command, children ...*cobra.Command) *cobra.Command {
+	command.AddCommand(children...)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return command.Help()
+		}
+		names := make([]string, len(children))
+		for i, child := range children {
+			names[i] = child.Name()
+		}
+		return usagef("unknown command %q%s", args[0], didYouMean(args[0], names))
+	}
+	return command
+}
+
+func didYouMean(typed string, names []string) string {
+	if nearest := text.Nearest(typed, names); nearest != "" {
+		return "; did you mean " + nearest + "?"
+	}
+	return ""
+}
