@@ -74,6 +74,7 @@ refused or a check found a fault.`,
 	group("Score") // score, backtest, forecast
 	group("Check and reproduce",
 		verifyCommand(a),
+		definitionsCommand(a),
 	)
 	group("Keep and extend") // trust-index
 	return root

@@ -1,0 +1,274 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+	"github.com/spf13/cobra"
+
+	"almanac/analytics/definitions"
+	"almanac/internal/text"
+	"almanac/schema"
+	"almanac/sql"
+)
+
+func definitionsCommand(a *app) *cobra.Command {
+	list := a.libraryCommand("list", "List every definition, with the runs that used it", cobra.NoArgs, 0, a.listDefinitions)
+	command := parent(&cobra.Command{
+		Use:   "definitions",
+		Short: "List, show, compare and add the versioned SQL behind every number",
+		Long: `Every number comes from versioned, fingerprinted SQL that the warehouse stores, and
+each run records the versions that it used. A NAME is a family and a version, such
+as subject-hier/0.3; a family alone means its latest version.`,
+		Example: `  almanac definitions
+  almanac definitions show subject-hier
+  almanac definitions add my-predictor_v2.sql
+  almanac definitions diff my-predictor
+  almanac definitions history my-predictor`,
+	},
+		list,
+		a.libraryCommand("show NAME", "Print a definition's SQL", cobra.ExactArgs(1), 1, a.showDefinition),
+		a.libraryCommand("diff [OLD] NEW", "Compare two definitions, or one with its previous version", cobra.RangeArgs(1, 2), 2, a.diffDefinitions),
+		a.libraryCommand("dependencies NAME", "List what a definition needs, and what needs it", cobra.ExactArgs(1), 1, a.showDependencies),
+		a.libraryCommand("history [NAME]", "Show which runs used which versions", cobra.MaximumNArgs(1), 1, a.showDefinitionHistory),
+		addDefinitionCommand(a),
+	)
+	unknown := command.RunE
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return list.RunE(command, args)
+		}
+		return unknown(command, args)
+	}
+	return command
+}
+
+// libraryCommand makes a command whose arguments, up to most, name definitions.
+func (a *app) libraryCommand(use, short string, args cobra.PositionalArgs, most int, run func(definitions.Library, []definitions.Entry) error) *cobra.Command {
+	open := func(command *cobra.Command, o schema.Options) (definitions.Library, error) {
+		return schema.With(command.Context(), schema.Read, o, func(db *schema.DB) (definitions.Library, error) {
+			return definitions.Open(command.Context(), db)
+		})
+	}
+	return &cobra.Command{
+		Use: use, Short: short, Args: args,
+		ValidArgsFunction: func(command *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+			if len(args) >= most {
+				return nil, cobra.ShellCompDirectiveNoFileComp
+			}
+			// Completion does not wait for a busy warehouse.
+			if library, err := open(command, schema.Options{Path: a.options.Path}); err == nil {
+				return library.Names(), cobra.ShellCompDirectiveNoFileComp
+			}
+			return sql.BuiltIn().Names(), cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			library, err := open(command, a.options)
+			if err != nil {
+				return err
+			}
+			named := make([]definitions.Entry, len(args))
+			for i, name := range args {
+				var found bool
+				if named[i], found = library.Find(name); !found {
+					return usagef("there is no definition %s%s", name, didYouMean(name, library.Names()))
+				}
+			}
+			return run(library, named)
+		},
+	}
+}
+
+func (a *app) listDefinitions(library definitions.Library, _ []definitions.Entry) error {
+	entries := slices.Clone(library.Entries)
+	for i := range entries {
+		entries[i].Text = ""
+	}
+	return report(a, entries, func(p *page, entries []definitions.Entry) {
+		table := text.Table{Header: []string{"name", "role", "runs", "fingerprint", "note"}}
+		for _, e := range entries {
+			var notes []string
+			if !e.IsBuiltIn {
+				notes = append(notes, "added")
+			}
+			if !e.IsLatest {
+				notes = append(notes, "replaced")
+			}
+			table.Add(e.Name, string(e.Role), runRange(e.FirstRunID, e.LastRunID), fmt.Sprintf("%.12s", e.Fingerprint), strings.Join(notes, ", "))
+		}
+		p.table(table)
+	})
+}
+
+func runRange(first, last int) string {
+	switch first {
+	case 0:
+		return "none"
+	case last:
+		return fmt.Sprint(first)
+	}
+	return fmt.Sprintf("%d-%d", first, last)
+}
+
+// showDefinition keeps standard output for the text, so that it can be saved and edited.
+func (a *app) showDefinition(_ definitions.Library, named []definitions.Entry) error {
+	return report(a, named[0], func(p *page, e definitions.Entry) {
+		if e.Role == definitions.Control {
+			p.linef("%s is a control: part of the program, with no SQL. Runs: %s.", e.Name, runRange(e.FirstRunID, e.LastRunID))
+			return
+		}
+		a.notice(fmt.Sprintf("%s, %s, runs: %s, fingerprint %s", e.Name, e.Role, runRange(e.FirstRunID, e.LastRunID), e.Fingerprint))
+		p.WriteString(text.CleanLines(strings.TrimSuffix(e.Text, "\n")) + "\n")
+	})
+}
+
+type definitionDiff struct {
+	Old  string `json:"old"`
+	New  string `json:"new"`
+	Diff string `json:"diff"`
+}
+
+func (a *app) diffDefinitions(library definitions.Library, named []definitions.Entry) error {
+	before, after := named[0], named[len(named)-1]
+	if before.Role == definitions.Control || after.Role == definitions.Control {
+		return usagef("a control is part of the program, and has no SQL to compare")
+	}
+	if len(named) == 1 {
+		var found bool
+		if before, found = library.Previous(after); !found {
+			return usagef("%s has no earlier version; name two definitions to compare", after.Name)
+		}
+	}
+	changes := diff.Diff(before.Name, []byte(before.Text), after.Name, []byte(after.Text))
+	return report(a, definitionDiff{before.Name, after.Name, string(changes)}, func(p *page, d definitionDiff) {
+		if d.Diff == "" {
+			p.linef("%s and %s have the same text.", d.Old, d.New)
+		}
+		p.WriteString(text.CleanLines(d.Diff))
+	})
+}
+
+func (a *app) showDependencies(library definitions.Library, named []definitions.Entry) error {
+	return report(a, library.Dependencies(named[0]), func(p *page, d definitions.Dependencies) {
+		section := func(title string, others []definitions.Dependency) {
+			if len(others) == 0 {
+				p.linef("%s %s no other definition.", d.Name, title)
+				return
+			}
+			p.linef("%s %s:", d.Name, title)
+			for _, other := range others {
+				if other.IsDirect {
+					p.linef("  %s", other.Name)
+				} else {
+					p.linef("  %s (through another)", other.Name)
+				}
+			}
+		}
+		section("needs", d.Needs)
+		section("is needed by", d.NeededBy)
+	})
+}
+
+func (a *app) showDefinitionHistory(library definitions.Library, named []definitions.Entry) error {
+	family := ""
+	if len(named) > 0 {
+		family = named[0].Family
+	}
+	return report(a, library.History(family), func(p *page, h definitions.History) {
+		words := func(c definitions.Change, isFirst bool) string {
+			if isFirst && family == "" {
+				return text.Count(len(c.Added), "definition")
+			}
+			var parts []string
+			for _, name := range c.Added {
+				parts = append(parts, "+"+name)
+			}
+			for _, name := range c.Dropped {
+				parts = append(parts, "-"+name)
+			}
+			if len(parts) == 0 {
+				return "not used"
+			}
+			return strings.Join(parts, " ")
+		}
+		table := text.Table{Header: []string{"runs", "first cutoff", "last cutoff", "change"}, Wrap: true}
+		for i, period := range h.Periods {
+			table.Add(runRange(period.FirstRunID, period.LastRunID), text.Time(period.FirstCutoff), text.Time(period.LastCutoff), words(period.Change, i == 0))
+		}
+		if len(h.Next.Added)+len(h.Next.Dropped) > 0 {
+			table.Add("next", "-", "-", words(h.Next, len(h.Periods) == 0))
+		}
+		p.table(table)
+	})
+}
+
+func addDefinitionCommand(a *app) *cobra.Command {
+	var name string
+	command := &cobra.Command{
+		Use:   "add FILE",
+		Short: "Store a predictor, or the schedule and facet of a new kind, from the next run on",
+		Long: `Store a predictor, or the schedule and facet of a new kind. It applies from the next
+run on; earlier runs stay as they are. The name and version come from the file's
+name, and a file with no version is version 1. A stored version never changes.
+
+A predictor gives a probability from each row of prediction_inputs alone:
+
+  SELECT capsule_id, shrink_v1(subject_s, subject_n, 0.9, 4) AS probability
+  FROM prediction_inputs
+
+A kinds file is constants:
+
+  SELECT 'measurement.latency' AS kind, 'region' AS facet, 1 AS period_days, 2 AS window_days`,
+		Example: `  almanac definitions add my-predictor_v1.sql
+  almanac definitions add draft.sql --name my-predictor/2`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			source, err := readUpTo(args[0], definitions.MaxBytes)
+			if err != nil {
+				return err
+			}
+			if name == "" {
+				if name, err = definitions.NameOfFile(args[0]); err != nil {
+					return usagef("%w; rename it, or use --name", err)
+				}
+			} else if !strings.Contains(name, "/") {
+				name += "/1"
+			}
+			added, err := schema.With(command.Context(), schema.Write, a.options, func(db *schema.DB) (definitions.Added, error) {
+				return definitions.Add(command.Context(), db, name, source)
+			})
+			if err != nil {
+				return fmt.Errorf("%s: %w", args[0], err)
+			}
+			return report(a, added, describeAddedDefinition)
+		},
+	}
+	command.Flags().StringVar(&name, "name", "", "the `name` and version, such as my-predictor/2 (default: from the file's name)")
+	return command
+}
+
+// readUpTo reads a text file, and stops once it is sure to hold more than limit bytes, even as UTF-16.
+func readUpTo(path string, limit int64) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return text.Read(io.LimitReader(file, 4*limit+8))
+}
+
+func describeAddedDefinition(p *page, added definitions.Added) {
+	if added.IsNew {
+		p.field("Added", "%s (%s), from the next run on", added.Name, added.Role)
+	} else {
+		p.field("Unchanged", "%s (%s) is stored already", added.Name, added.Role)
+	}
+	if added.Replaces != "" {
+		p.field("Replaces", "%s, which earlier runs keep", added.Replaces)
+	}
+	p.field("Fingerprint", "%s", added.Fingerprint)
+}
