@@ -1,0 +1,63 @@
+-- How a cell is read. Each macro gives NULL for what it cannot read.
+
+-- Few cells have space around them, and trimming is slow, so look first.
+CREATE OR REPLACE TEMP MACRO cell_text(cell) AS
+CASE
+    WHEN cell::VARCHAR >= '!' AND cell::VARCHAR < chr(127) AND NOT suffix(cell::VARCHAR, ' ') AND NOT suffix(cell::VARCHAR, chr(9)) AND NOT suffix(cell::VARCHAR, chr(160))
+        THEN cell::VARCHAR
+    ELSE nullif(trim(cell::VARCHAR, ' ' || chr(9) || chr(10) || chr(160)), '')
+END;
+
+CREATE OR REPLACE TEMP MACRO cell_value(cell) AS
+CASE WHEN NOT regexp_matches(cell::VARCHAR, '(?i)^\s*(#?n/?a|nan|null|none|\\N|[-–—.])\s*$') THEN cell_text(cell) END;
+
+-- For numbers no larger than 1, in which a comma can only be the decimal mark. A percentage moves
+-- the point instead of dividing, so that 0.7% is the very same double as 0.007.
+CREATE OR REPLACE TEMP MACRO cell_fraction(cell) AS
+coalesce(
+    nullif(try_cast(cell::VARCHAR AS DOUBLE), 'nan'::DOUBLE),
+    try_cast(regexp_replace(translate(cell_value(cell), ',−', '.-'), '[\s\x{a0}\x{202f}]*%$', 'e-2') AS DOUBLE)
+);
+
+CREATE OR REPLACE TEMP MACRO cell_truth(cell) AS
+CASE
+    WHEN cell::VARCHAR = '1' THEN true
+    WHEN cell::VARCHAR = '0' THEN false
+    WHEN lower(cell_text(cell)) IN ('true', 'yes', 't', 'y') OR cell_fraction(cell) = 1 THEN true
+    WHEN lower(cell_text(cell)) IN ('false', 'no', 'f', 'n') OR cell_fraction(cell) = 0 THEN false
+END;
+
+-- Dates that begin with a day and a month in figures, in either order, and end with a whole year.
+CREATE OR REPLACE TEMP MACRO cell_figure(text, place) AS
+try_cast(regexp_extract(text, '^(\d\d?)[-/](\d\d?)[-/]\d{4}\b', place) AS INTEGER);
+
+CREATE OR REPLACE TEMP MACRO cell_date(text, is_day_first) AS
+CASE
+    WHEN regexp_matches(text, '^\d{8}$') THEN try_strptime(text, '%Y%m%d')
+    WHEN regexp_matches(text, '^\d{4}\D') THEN try_strptime(translate(text, '/.', '--'), '%Y-%m-%d')
+    WHEN NOT regexp_matches(text, '\D\d{4}$') THEN NULL
+    WHEN cell_figure(text, 1) IS NULL THEN try_strptime(replace(text, ',', ''), ['%d.%m.%Y', '%d %b %Y', '%d %B %Y', '%d-%b-%Y', '%b %d %Y', '%B %d %Y'])
+    WHEN is_day_first THEN try_strptime(replace(text, '/', '-'), '%d-%m-%Y')
+    ELSE try_strptime(replace(text, '/', '-'), '%m-%d-%Y')
+END::DATE;
+
+CREATE OR REPLACE TEMP MACRO cell_clock(text) AS
+CASE
+    WHEN text = '' THEN '00:00:00'::TIME
+    WHEN regexp_matches(text, '(?i)m$') THEN try_strptime(upper(replace(text, ' ', '')), ['%I:%M:%S%p', '%I:%M%p'])::TIME
+    ELSE try_cast(text AS TIME)
+END;
+
+-- A time without a zone is in UTC, which is the zone of every connection.
+CREATE OR REPLACE TEMP MACRO cell_time(text, is_day_first) AS
+CASE
+    WHEN regexp_matches(text, '^\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d(:?\d\d)?)?)?$') THEN try_cast(text AS TIMESTAMPTZ)
+    ELSE [
+        try_cast((cell_date(part.day, is_day_first) + cell_clock(part.clock))::VARCHAR || part.zone AS TIMESTAMPTZ)
+        FOR part IN [regexp_extract(
+            text,
+            '(?i)^(.*?)(?:(?:T|,? +)(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?) ?(?:Z|UTC|GMT)?([-+]\d\d(?::?\d\d)?)?)?$',
+            ['day', 'clock', 'zone']
+        )]
+    ][1]
+END
