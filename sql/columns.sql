@@ -29,3 +29,12 @@
 --   brier: SCORED: (probability - outcome)^2, or its mean. 0 is perfect; always saying 0.5 gives 0.25.
 --   log_loss: SCORED: -ln of the probability given to what happened, or its mean. Infinite after a certain miss.
 --   certain_misses: The number of predictions of exactly 0 or 1 that were wrong.
+--   base_rate: SCORED: the share of outcomes that were 1.
+--   reliability: SCORED: the Brier score minus that of its isotonic fit: what miscalibration costs. Lower is better.
+--   resolution: SCORED: uncertainty minus the Brier score of the isotonic fit: what telling cases apart gains. Higher is better.
+--   uncertainty: SCORED: base_rate x (1 - base_rate). reliability - resolution + uncertainty = brier.
+--   binned_reliability: SCORED: Murphy's reliability over ten bins of equal width.
+--   binned_resolution: SCORED: Murphy's resolution over those bins.
+--   binned_remainder: SCORED: brier - (binned_reliability - binned_resolution + uncertainty), which binning loses.
+--   auc: SCORED: the chance that an outcome of 1 got a higher probability than one of 0, ties counting half; null if only one occurs.
+--   skill: SCORED: 1 - brier / the reference's on the same questions: kind-base-rate for capsules, else the sample base rate. Null if the reference is perfect.

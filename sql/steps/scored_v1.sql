@@ -15,7 +15,6 @@ frozen AS (
     SELECT capsule_key, run_id, subject_key, prediction_key FROM reactions_v1
 )
 SELECT
-    capsule_key,
     scored.run_id,
     prediction_key,
     subject_key,
