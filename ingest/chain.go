@@ -148,5 +148,6 @@ func (l *loader) recordCheck(rows *changes, v *verdict, name string, failure err
 	rows.add("index_checks", v.hash.String(), name, failure == nil)
 	if failure != nil {
 		l.refuse(rows, wire.At(v.Name, 0, failure), v.evidence(wire.Hash{}), wire.Summary{})
+		l.report.Refusals[len(l.report.Refusals)-1].IsKeptIndex = true
 	}
 }

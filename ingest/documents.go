@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha1"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -45,6 +46,13 @@ func (v *verdict) evidence(capsules wire.Hash) wire.Hash {
 // loadDocuments verifies and stores records and indexes, and gives the records whose capsules are wanted.
 func (l *loader) loadDocuments(ctx context.Context, documents []*document) ([]*verdict, error) {
 	var c changes
+	for _, name := range l.oversized {
+		cause := wire.ErrDocumentTooLarge.Error()
+		if !strings.HasSuffix(name, ".json") {
+			cause = "file is past the limit of eight times its record's uncompressed_bytes, plus 1 MiB"
+		}
+		l.refuse(&c, &wire.Fault{File: name, Cause: cause}, wire.Sum([]byte(path.Base(path.Dir(name))+path.Base(name))), wire.Summary{})
+	}
 	var records []*verdict
 	for _, v := range l.examine(documents) {
 		if v.fault != nil {

@@ -115,9 +115,8 @@ func findIn(root, name string, isPublic bool) (finds, error) {
 	return found, walk("", []fs.FileInfo{top})
 }
 
-// findAround takes one file, with the neighbours that belong to it.
-func findAround(path string, isPublic bool) (finds, error) {
-	dir, base := filepath.Split(path)
+// familyOf names a file and the neighbours that belong to it.
+func familyOf(base string) []string {
 	stem := strings.TrimSuffix(strings.Replace(base, ".signed.", ".", 1), ".json")
 	names := []string{base, stem + ".json", stem + ".signed.json"}
 	if stem == "record" || strings.HasPrefix(base, "capsules.") {
@@ -126,8 +125,14 @@ func findAround(path string, isPublic bool) (finds, error) {
 	if stem == "record" {
 		names = append(names, "capsules.jsonl.gz", "capsules.jsonl", "capsules.parquet")
 	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// findAround takes one file, with its family.
+func findAround(path string, isPublic bool) (finds, error) {
+	dir, base := filepath.Split(path)
 	var files []file
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+	for _, name := range familyOf(base) {
 		if info, err := os.Stat(dir + name); err == nil && info.Mode().IsRegular() {
 			files = append(files, file{name: dir + name, path: dir + name, isPublic: isPublic})
 		}

@@ -49,6 +49,8 @@ type Refusal struct {
 	BatchRoot wire.Hash `json:"batch_root,omitzero"`
 	// IsNew is false when an earlier ingest refused the same bytes for the same cause.
 	IsNew bool `json:"is_new"`
+	// IsKeptIndex marks a signed index that disagrees with its batches or neighbours. It is loaded all the same.
+	IsKeptIndex bool `json:"index_is_kept,omitzero"`
 }
 
 // HasNewRefusals reports whether someone should look at the report.
@@ -96,7 +98,9 @@ type loader struct {
 	held    holdings
 	chain   chain
 	// isLoading mirrors the warehouse's flag.
-	isLoading     bool
+	isLoading bool
+	// oversized names remote files that were past their limit, and so were not downloaded.
+	oversized     []string
 	report        Report
 	looseCapsules int
 }

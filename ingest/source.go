@@ -22,7 +22,7 @@ func (l *loader) gather(ctx context.Context) (all finds, unreachable, err error)
 		} else {
 			found, err = l.open(source)
 		}
-		if err == nil && len(found.documents)+found.settled == 0 {
+		if err == nil && len(found.documents)+found.settled+len(l.oversized) == 0 {
 			err = l.requireCapsules(source, found.loose)
 		}
 		all.add(found)

@@ -27,6 +27,8 @@ type DB struct {
 	pool *sql.DB
 	// attached is set when the engine has a warehouse.
 	attached bool
+	// created is the warehouse's path if this connection made the file.
+	created  string
 	cleanups []func() error
 }
 
@@ -199,6 +201,12 @@ func Null[T comparable](value T) driver.Value {
 
 // Identifier quotes a name where SQL takes no parameter.
 func Identifier(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+// TableName quotes schema.table.
+func TableName(table string) string {
+	schema, name, _ := strings.Cut(table, ".")
+	return Identifier(schema) + "." + Identifier(name)
+}
 
 // Literal quotes text where SQL takes no parameter.
 func Literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

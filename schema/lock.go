@@ -64,9 +64,12 @@ func (o Options) whileBusy(ctx context.Context, attempt func() error) error {
 	}
 }
 
-// Lock takes a lock file of our own, which names its holder. The kernel releases it if we die.
+// Lock takes a folder, or a lock file of our own, which names its holder. The kernel releases it if we die.
 func (o Options) Lock(ctx context.Context, path string) (unlock func() error, err error) {
 	lock := flock.New(path, flock.SetPermissions(0o644))
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		lock = flock.New(path, flock.SetFlag(os.O_RDONLY))
+	}
 	err = o.whileBusy(ctx, func() error {
 		locked, err := lock.TryLock()
 		if err == nil && !locked {

@@ -147,6 +147,44 @@ func Create(ctx context.Context, o Options) (db *DB, err error) {
 	return db, nil
 }
 
+// DiscardIfNew removes a warehouse that this connection created, if it holds no signed file.
+func (db *DB) DiscardIfNew(ctx context.Context) error {
+	if db.created == "" {
+		return nil
+	}
+	isEmpty, err := One[bool](ctx, db, "SELECT NOT EXISTS (FROM store.documents) AND NOT EXISTS (FROM store.kept)")
+	if err != nil || !isEmpty {
+		return err
+	}
+	return os.Remove(db.created)
+}
+
+// Build has fill make a new warehouse aside, and gives it its name only when it is whole.
+func Build(ctx context.Context, o Options, fill func(*DB) error) (err error) {
+	if err := os.MkdirAll(filepath.Dir(o.Path), 0o755); err != nil {
+		return err
+	}
+	unlock, err := o.Lock(ctx, o.Path+".lock")
+	if err != nil {
+		return err
+	}
+	dir := o.Path + ".draft"
+	defer func() { err = errors.Join(err, os.RemoveAll(dir), unlock()) }()
+	if err := os.RemoveAll(dir); err != nil {
+		return err
+	}
+	draft := o
+	draft.Path = filepath.Join(dir, "draft.duckdb")
+	if _, err := With(ctx, Create, draft, func(db *DB) (bool, error) { return true, fill(db) }); err != nil {
+		return err
+	}
+	if _, err := os.Lstat(o.Path); err == nil {
+		return fmt.Errorf("%s was created meanwhile, and is never overwritten", o.Path)
+	}
+	// The log of a warehouse that was deleted must not be replayed into this one.
+	return cmp.Or(os.RemoveAll(o.Path+".wal"), os.Rename(draft.Path, o.Path))
+}
+
 // locate gives the file's real path, so that its lock and its copy land beside it.
 func locate(path string) (string, error) {
 	absolute, err := filepath.Abs(path)
@@ -173,6 +211,7 @@ func (db *DB) attachForWriting(ctx context.Context, path string) error {
 		if err := db.createFile(ctx, path); err != nil {
 			return fmt.Errorf("creating %s: %w", path, err)
 		}
+		db.created = path
 	}
 	started := time.Now()
 	err = db.Options.whileBusy(ctx, func() error {

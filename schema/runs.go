@@ -2,6 +2,7 @@ package schema
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -57,4 +58,13 @@ func (db *DB) Runs(ctx context.Context) ([]Run, error) {
 // Publisher is the DID that the warehouse follows, or empty if it holds nothing.
 func (db *DB) Publisher(ctx context.Context) (string, error) {
 	return One[string](ctx, db, "SELECT split_part(min(id), '#', 1) FROM store.keys")
+}
+
+// LedgerTables are the tables of schema store that neither the signed files nor
+// a manifest give again, and that a backup therefore copies.
+var LedgerTables = []string{"store.events", "store.faults", "store.imports", "store.kept", "store.probes", "store.shown", "store.sources"}
+
+// NoRunOn is the error for a day that has no run.
+func NoRunOn(day string) error {
+	return fmt.Errorf("no run has its cutoff on %s; `almanac query \"FROM runs\"` lists them", day)
 }

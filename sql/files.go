@@ -23,7 +23,7 @@ var roles = map[string]Role{"steps": Step, "predictors": Predictor, "kinds": Kin
 var BuiltIn = sync.OnceValue(func() Catalog {
 	var definitions []Definition
 	for folder, role := range roles {
-		for _, file := range read(folder) {
+		for _, file := range Folder(files, folder) {
 			definitions = append(definitions, Definition{Name: must(NameOf(file.Name + ".sql")), Role: role, Text: file.Text})
 		}
 	}
@@ -31,17 +31,21 @@ var BuiltIn = sync.OnceValue(func() Catalog {
 })
 
 // Views are the statements that create the views and the public macros, in order.
-func Views() []File { return read("views") }
+func Views() []File { return Folder(files, "views") }
 
-// Audits are queries that select bad rows.
-func Audits() []File { return read("audits") }
+// Audits select bad rows of ours, from the runs between the variables first_run and last_run.
+func Audits() []File { return Folder(files, "audits") }
+
+// Defects select what is amiss with the publisher's data, at the time in the variable clock.
+func Defects() []File { return Folder(files, "defects") }
 
 // Columns describes the columns that mean the same in every view.
 func Columns() map[string]string {
 	return ParseHeader(string(must(files.ReadFile("columns.sql")))).Columns
 }
 
-func read(folder string) []File {
+// Folder reads the SQL files of an embedded folder, in order.
+func Folder(files embed.FS, folder string) []File {
 	var found []File
 	for _, name := range must(fs.Glob(files, folder+"/*.sql")) {
 		stem := strings.TrimLeft(strings.TrimSuffix(path.Base(name), ".sql"), "0123456789_")

@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/gzip"
+	"github.com/tidwall/gjson"
 
 	"almanac/internal/wire"
 )
@@ -100,6 +101,7 @@ func (p *Publisher) SignIndex(index wire.Index) wire.Signed {
 // Sign gives any document a sidecar.
 func (p *Publisher) Sign(document []byte, payload wire.Payload) wire.Signed {
 	payload.Schema, payload.Artifact.SHA256 = wire.PayloadSchema, wire.Sum(document)
+	payload.Artifact.Schema = gjson.GetBytes(document, "schema").Str
 	message, _ := wire.SignedBytes(indented(payload)) // our own JSON is valid
 	signature := wire.Signature{
 		KeyID: p.Key.ID, Algorithm: "Ed25519", PayloadSHA256: wire.Sum(message),

@@ -2,6 +2,8 @@
 package testkit
 
 import (
+	"bytes"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -72,4 +74,63 @@ func Fails(t testing.TB, err error, saying string) {
 	if err == nil || !strings.Contains(err.Error(), saying) {
 		t.Errorf("found the error %v, wanted one that says %q", err, saying)
 	}
+}
+
+// WriteFile writes a file, and makes its folder.
+func WriteFile(t testing.TB, path string, data []byte) {
+	t.Helper()
+	Check(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	Check(t, os.WriteFile(path, data, 0o644))
+}
+
+// ReadFile reads a file.
+func ReadFile(t testing.TB, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	Check(t, err)
+	return data
+}
+
+// Tree reads every file under the given folders of dir, by its path from dir.
+func Tree(t testing.TB, dir string, folders ...string) map[string][]byte {
+	t.Helper()
+	files := map[string][]byte{}
+	for _, folder := range folders {
+		Check(t, fs.WalkDir(os.DirFS(dir), folder, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() {
+				files[path] = ReadFile(t, filepath.Join(dir, path))
+			}
+			return err
+		}))
+	}
+	return files
+}
+
+// SameFiles requires the same paths with the same bytes, and at least one.
+func SameFiles(t testing.TB, what string, found, wanted map[string][]byte) {
+	t.Helper()
+	if len(wanted) == 0 || len(found) != len(wanted) {
+		t.Errorf("%s: found %d files, wanted %d", what, len(found), len(wanted))
+	}
+	for path, data := range wanted {
+		if other, ok := found[path]; !ok || !bytes.Equal(other, data) {
+			t.Errorf("%s: %s is missing or has other bytes", what, path)
+			return
+		}
+	}
+}
+
+// PublicRows gives a digest of the rows of each public view and imported table.
+func PublicRows(t testing.TB, db *schema.DB) map[string]string {
+	t.Helper()
+	names, err := schema.Rows[string](t.Context(), db, `
+		SELECT table_schema || '.' || table_name FROM information_schema.tables
+		WHERE table_catalog = current_database() AND table_schema IN ('main', 'imports')`)
+	Check(t, err)
+	digests := map[string]string{}
+	for _, name := range names {
+		digests[strings.TrimPrefix(name, "main.")] = Value[string](t, db,
+			"SELECT count(*) || ' rows, ' || coalesce(md5(string_agg(r::VARCHAR, '' ORDER BY r::VARCHAR)), '') FROM "+schema.TableName(name)+" AS r")
+	}
+	return digests
 }

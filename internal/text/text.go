@@ -101,6 +101,18 @@ func Count[T int | int64](n T, noun string, plural ...string) string {
 	return Number(n) + " " + noun
 }
 
+// Bytes gives a size in decimal units.
+func Bytes(n int64) string {
+	size, units := float64(n), []string{"kB", "MB", "GB", "TB"}
+	if n < 1000 {
+		return Count(n, "byte")
+	}
+	for size /= 1000; size >= 1000 && len(units) > 1; size /= 1000 {
+		units = units[1:]
+	}
+	return fmt.Sprintf("%.1f %s", size, units[0])
+}
+
 // Score gives a score to four decimals, and a dash where it is undefined.
 func Score(value *float64) string {
 	switch {
@@ -118,6 +130,16 @@ func Time(t time.Time) string {
 		return "-"
 	}
 	return t.UTC().Format(time.RFC3339Nano)
+}
+
+// ParseTime reads RFC 3339, or less of it: without an offset a time is UTC, and a date is its midnight.
+func ParseTime(value string) (time.Time, error) {
+	for _, clock := range []string{"T15:04:05Z07:00", "T15:04:05Z07", "T15:04Z07:00", "T15:04:05", "T15:04", ""} {
+		if t, err := time.Parse(time.DateOnly+clock, strings.Replace(value, " ", "T", 1)); err == nil {
+			return t.UTC().Truncate(time.Microsecond), nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("found %q, wanted a time such as 2026-10-01T08:11:00Z, or a date for its midnight in UTC", value)
 }
 
 // Nearest is the name that a mistyped one most likely meant, or empty if none is close.

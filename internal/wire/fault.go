@@ -37,6 +37,9 @@ func (f *Fault) Error() string {
 	return f.File + ": " + text
 }
 
+// IsFinding marks it as a fault in the data, not a failure to run.
+func (f *Fault) IsFinding() {}
+
 // At makes any error a Fault, and places it unless it has its place already.
 func At(file string, line int, err error) *Fault {
 	placed := Fault{Cause: err.Error()}

@@ -46,7 +46,8 @@ type Signature struct {
 type Payload struct {
 	Schema   string `json:"schema"`
 	Artifact struct {
-		SHA256 Hash `json:"sha256"`
+		SHA256 Hash   `json:"sha256"`
+		Schema string `json:"schema"`
 	} `json:"artifact"`
 	MerkleRoot Hash `json:"merkle_root,omitzero"`
 	IndexRoot  Hash `json:"index_root,omitzero"`

@@ -80,10 +80,11 @@ CREATE TABLE store.probes (
     run_id INTEGER NOT NULL,
     probed_at TIMESTAMPTZ NOT NULL,
     is_live BOOLEAN NOT NULL,
+    version INTEGER NOT NULL,
     result VARCHAR NOT NULL,
     reason VARCHAR,
     counterfactual STRUCT(path VARCHAR, old_value VARCHAR, new_value VARCHAR, state VARCHAR, sentence VARCHAR, is_checked BOOLEAN),
-    evidence STRUCT(url VARCHAR, bytes BLOB)[] NOT NULL
+    evidence STRUCT(url VARCHAR, body BLOB, failure VARCHAR)[] NOT NULL
 );
 
 -- Resolutions only: open and unscored follow from the latest cutoff.
@@ -97,10 +98,21 @@ CREATE TABLE store.outcomes (
     outcome TINYINT
 );
 CREATE TABLE store.refusals (capsule_key BIGINT NOT NULL, run_id INTEGER NOT NULL, observation_key BIGINT NOT NULL, reason VARCHAR NOT NULL);
+CREATE TABLE store.run_tallies (
+    run_id INTEGER NOT NULL,
+    n_reactions BIGINT NOT NULL,
+    n_scored BIGINT NOT NULL,
+    n_superseded BIGINT NOT NULL,
+    n_ambiguous BIGINT NOT NULL,
+    newest_observed_at TIMESTAMPTZ
+);
 CREATE TABLE store.state_tallies (run_id INTEGER NOT NULL, kind VARCHAR NOT NULL, state VARCHAR NOT NULL, n BIGINT NOT NULL, s BIGINT NOT NULL);
 
 -- Faults of ours that were acknowledged, and are published with the data.
-CREATE TABLE store.errata (audit VARCHAR NOT NULL, run_id INTEGER, item VARCHAR NOT NULL, detail VARCHAR NOT NULL, note VARCHAR NOT NULL, acknowledged_at TIMESTAMPTZ NOT NULL);
+CREATE TABLE store.errata (audit VARCHAR NOT NULL, run_id INTEGER NOT NULL, n_rows BIGINT NOT NULL, example VARCHAR NOT NULL, note VARCHAR NOT NULL, acknowledged_at TIMESTAMPTZ NOT NULL);
+
+-- Other histories that an export or a publication was told to replace.
+CREATE TABLE store.supersessions (commitment VARCHAR NOT NULL, n_runs INTEGER NOT NULL, superseded_at TIMESTAMPTZ NOT NULL);
 
 -- Running totals after the latest run. A step replaces the table of its own
 -- name, which the next run reads as carried_<name>. Replay derives them again.

@@ -2,16 +2,25 @@
 --
 -- Capsules with equal probabilities make one line: the probabilities in units of
 -- 1e-15, in the order of the predictors' names, and a hash of their sorted ids.
-WITH RECURSIVE alike AS (
-    SELECT prediction_key, sha256(array_to_string(list_sort(list(capsule_id)), '')) AS ids
+WITH RECURSIVE spelled AS (
+    SELECT prediction_key, run_id, array_to_string([try(exact_v1(p)) FOR p IN probabilities], ' ') AS probabilities
+    FROM predictions_v1
+),
+-- Doubles can differ by less than a unit, and then share a line.
+line_keys AS (
+    SELECT prediction_key, min(prediction_key) OVER (PARTITION BY run_id, probabilities) AS line_key FROM spelled
+),
+alike AS (
+    SELECT line_key AS prediction_key, sha256(list_aggregate(list_sort(list(capsule_id)), 'string_agg', '')) AS ids
     FROM reactions_v1
+    JOIN line_keys USING (prediction_key)
     JOIN (SELECT capsule_key, capsule_id FROM arrivals_v1) USING (capsule_key)
-    GROUP BY prediction_key
+    GROUP BY line_key
 ),
 lines AS (
-    SELECT run_id, array_to_string([exact_v1(p) FOR p IN probabilities], ' ') || ' ' || ids AS line
+    SELECT run_id, probabilities || ' ' || ids AS line
     FROM alike
-    JOIN predictions_v1 USING (prediction_key)
+    JOIN spelled USING (prediction_key)
 ),
 digests AS (
     SELECT run_id, sha256(string_agg(line, chr(10) ORDER BY line)) AS digest
@@ -31,6 +40,6 @@ chain AS (
     FROM chain
     JOIN frozen ON frozen.run_id = chain.run_id + 1
 )
-SELECT run_id, commitment
+SELECT run_id, commitment, frozen
 FROM chain
-SEMI JOIN span USING (run_id);
+JOIN frozen USING (run_id);

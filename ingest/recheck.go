@@ -1,0 +1,175 @@
+package ingest
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+	"unsafe"
+
+	"almanac/internal/progress"
+	"almanac/internal/wire"
+	"almanac/schema"
+)
+
+// Rechecked says what Recheck verified again, and what no longer holds.
+type Rechecked struct {
+	Documents int           `json:"documents"`
+	Batches   int           `json:"batches"`
+	Capsules  int           `json:"capsules"`
+	Faults    []*wire.Fault `json:"faults"`
+}
+
+// Recheck verifies the stored bytes again, and compares the stored rows with
+// what those bytes give. With a day it takes only the batches that arrived then. It writes nothing.
+func Recheck(ctx context.Context, db *schema.DB, day string, display progress.Display) (r Rechecked, err error) {
+	l := &loader{db: db}
+	if l.trusted, err = trustedKeys(ctx, db, nil); err != nil {
+		return r, err
+	}
+	if l.scratch, err = os.MkdirTemp("", "almanac-replay-"); err != nil {
+		return r, err
+	}
+	defer os.RemoveAll(l.scratch)
+	records, err := l.recheckDocuments(ctx, &r)
+	if err != nil {
+		return r, err
+	}
+	batches, err := schema.Rows[storedBatch](ctx, db, `
+		SELECT batch_key, batch_root, record_sha256, file_sha256, kind, as_of, first_key, n_capsules
+		FROM store.batches LEFT JOIN store.run_batches USING (batch_root) LEFT JOIN store.runs USING (run_id)
+		WHERE $1 IN ('', utc_date_v1(cutoff)::VARCHAR) ORDER BY batch_key`, day)
+	if err != nil {
+		return r, err
+	}
+	bar := display.Count("verifying stored batches", int64(len(batches)))
+	defer bar.Done()
+	for len(batches) > 0 {
+		n, capsules := 0, 0
+		for ; n < len(batches) && capsules < groupCapsules; n++ {
+			capsules += batches[n].NCapsules
+		}
+		if err := l.recheckBatches(ctx, batches[:n], records, &r); err != nil {
+			return r, err
+		}
+		bar.Add(int64(n))
+		batches = batches[n:]
+	}
+	return r, nil
+}
+
+type storedBatch struct {
+	BatchKey                            int32
+	BatchRoot, RecordSHA256, FileSHA256 wire.Hash
+	Kind                                string
+	AsOf                                time.Time
+	FirstKey                            int64
+	NCapsules                           int
+}
+
+func (l *loader) recheckDocuments(ctx context.Context, r *Rechecked) (map[wire.Hash]*verdict, error) {
+	documents, err := storedDocuments(ctx, l.db, "SELECT sha256 FROM store.documents")
+	if err != nil {
+		return nil, err
+	}
+	verified := map[wire.Hash]*verdict{}
+	derived := changes{rows: map[string][]schema.Row{"records": nil, "indexes": nil, "listings": nil, "listed_states": nil}}
+	for _, v := range documents {
+		r.Documents++
+		if v.verify(l.trusted); v.fault != nil {
+			r.Faults = append(r.Faults, v.fault)
+			continue
+		}
+		v.hash = wire.Sum(v.Document)
+		verified[v.hash] = v
+		v.addRows(&derived)
+	}
+	for _, table := range slices.Sorted(maps.Keys(derived.rows)) {
+		if err := l.db.Exec(ctx, "CREATE OR REPLACE TEMP TABLE derived AS FROM store."+table+" LIMIT 0"); err != nil {
+			return nil, err
+		}
+		if err := l.db.Append("temp.derived", derived.rows[table]); err != nil {
+			return nil, err
+		}
+		rows, err := schema.Rows[string](ctx, l.db, fmt.Sprintf(
+			"SELECT DISTINCT #1 FROM ((FROM derived EXCEPT ALL FROM store.%[1]s) UNION ALL (FROM store.%[1]s EXCEPT ALL FROM derived)) ORDER BY 1", table))
+		if err != nil {
+			return nil, err
+		}
+		for _, hash := range rows {
+			r.Faults = append(r.Faults, &wire.Fault{File: "store." + table, Cause: "the rows of document " + hash + " are not what its signed bytes say"})
+		}
+	}
+	return verified, nil
+}
+
+// alteredCapsules compares two sets of rows by a hash of the whole row: bodies are too large to join.
+const alteredCapsules = `
+	WITH signed AS (SELECT capsule_key, capsule_id, %[2]s AS fields FROM %[1]s),
+	stored AS (
+		SELECT capsule_key, capsule_id, %[2]s AS fields FROM store.capsules
+		WHERE batch_key BETWEEN $1 AND $2 AND batch_key IN (SELECT unnest($3::INTEGER[]))
+	)
+	SELECT coalesce(signed.capsule_id, stored.capsule_id)
+	FROM signed FULL JOIN stored USING (capsule_key)
+	WHERE signed.fields IS DISTINCT FROM stored.fields`
+
+func (l *loader) recheckBatches(ctx context.Context, batches []storedBatch, records map[wire.Hash]*verdict, r *Rechecked) error {
+	s := &stream{ctx: ctx}
+	defer s.close()
+	var keys []int32
+	for _, b := range batches {
+		f := file{name: "the stored file of batch " + b.BatchRoot.Short(), path: filepath.Join(l.scratch, b.BatchRoot.String())}
+		defer os.Remove(f.path)
+		err := l.db.GetFile(ctx, b.FileSHA256, f.path)
+		v := records[b.RecordSHA256]
+		if v == nil || v.record.Root != b.BatchRoot || v.record.Kind != b.Kind || v.record.Capsules != b.NCapsules || !v.record.AsOf.Equal(b.AsOf) {
+			err = &wire.Fault{Cause: "no stored record vouches for the batch as it is stored"}
+		}
+		if _, isFault := errors.AsType[*wire.Fault](err); isFault {
+			r.Faults = append(r.Faults, wire.At(f.name, 0, err))
+			continue
+		} else if err != nil {
+			return err
+		}
+		keys = append(keys, b.BatchKey)
+		s.checks = append(s.checks, &batchCheck{batchCopy: &batchCopy{verdict: v, file: f}, batchKey: b.BatchKey, firstKey: b.FirstKey, states: map[string]int{}})
+		r.Batches, r.Capsules = r.Batches+1, r.Capsules+b.NCapsules
+	}
+	if len(keys) == 0 {
+		return nil
+	}
+	table, err := s.asTable(l.db)
+	if err != nil {
+		return err
+	}
+	digest, err := l.db.RegisterText("digest", 2, func() func([]string) string { return digestOf })
+	if err != nil {
+		return err
+	}
+	fields := digest + "(json_array(batch_key, id_prefix, capsule_id, kind, subject_id, state, epoch_us(observed_at), claim)::VARCHAR, body)"
+	altered, err := schema.Rows[string](ctx, l.db, fmt.Sprintf(alteredCapsules, table, fields)+" ORDER BY 1", keys[0], keys[len(keys)-1], keys)
+	for _, b := range s.checks {
+		r.Faults = append(r.Faults, b.faults...)
+	}
+	for _, id := range altered[:min(len(altered), maxFaults)] {
+		if !s.hasFaults.Load() { // after a fault the stream gives no more rows to compare
+			r.Faults = append(r.Faults, &wire.Fault{File: "store.capsules", Cause: "capsule " + id + " is not as its signed file has it"})
+		}
+	}
+	return err
+}
+
+func digestOf(parts []string) string {
+	hash := sha256.New()
+	for _, part := range parts {
+		hash.Write(unsafe.Slice(unsafe.StringData(part), len(part))) // Write only reads
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
