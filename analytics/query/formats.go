@@ -52,7 +52,7 @@ func (r *result) names() []string {
 // forText writes times as RFC 3339, which the engine's own text is not.
 func forText(reference string, c column) string {
 	if c.Type == "TIMESTAMP WITH TIME ZONE" {
-		return fmt.Sprintf("replace(strftime(make_timestamp(epoch_us(%s)), '%%Y-%%m-%%dT%%H:%%M:%%S.%%fZ'), '.000000Z', 'Z')", reference)
+		return fmt.Sprintf("CASE WHEN isfinite(%[1]s) THEN rfc3339_v1(%[1]s) ELSE %[1]s::VARCHAR END", reference)
 	}
 	return reference
 }

@@ -1,0 +1,210 @@
+// Package manifest is manifest.json: the list of an export's or a backup's
+// files, and all that is needed besides its archive to make the same runs again.
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"almanac/internal/wire"
+	"almanac/schema"
+	"almanac/sql"
+)
+
+// Name is the manifest's file name, and FormatVersion the layout of an export.
+const (
+	Name          = "manifest.json"
+	FormatVersion = 1
+)
+
+// The two things that a manifest can describe.
+const (
+	Export = "almanac-export"
+	Backup = "almanac-backup"
+)
+
+// Manifest describes one export or backup. Nothing in it depends on when it was written.
+type Manifest struct {
+	Format        string `json:"format"`
+	FormatVersion int    `json:"format_version"`
+	Publisher     string `json:"publisher"`
+	IsSynthetic   bool   `json:"is_synthetic"`
+
+	Runs           []schema.Run    `json:"runs"`
+	Definitions    []Definition    `json:"definitions"`
+	DefinitionSets []DefinitionSet `json:"definition_sets"`
+	StandIns       []StandIn       `json:"stand_ins"`
+	Errata         []Erratum       `json:"errata"`
+	Supersedes     []Supersession  `json:"supersedes"`
+	// The signed files that the warehouse holds and the archive does not.
+	WithheldBatches []string `json:"withheld_batches"`
+	WithheldIndexes []string `json:"withheld_indexes"`
+
+	Files []File `json:"files"`
+}
+
+// File is one file, by its path with forward slashes.
+type File struct {
+	Path   string    `json:"path"`
+	Size   int64     `json:"size"`
+	SHA256 wire.Hash `json:"sha256"`
+	Rows   int64     `json:"rows,omitzero"`
+	// Inputs is a hash of what a derived file was made from. While it holds, the
+	// file is not written again, even by an engine that would give other bytes.
+	Inputs string `json:"inputs,omitzero"`
+	// Table and Types let a backup's Parquet file become the table that it was.
+	Table string   `json:"table,omitzero"`
+	Types []string `json:"types,omitzero"`
+}
+
+// Definition is a stored definition. Its text is a file in the archive.
+type Definition struct {
+	Name        string    `json:"name"`
+	Role        sql.Role  `json:"role"`
+	Fingerprint string    `json:"fingerprint"`
+	IsBuiltIn   bool      `json:"is_built_in"`
+	AddedAt     time.Time `json:"added_at"`
+}
+
+// Path is where the archive holds the definition's text.
+func (d Definition) Path() string {
+	return "archive/definitions/" + sql.Definition{Name: d.Name}.File()
+}
+
+// DefinitionSet names the definitions that some runs used.
+type DefinitionSet struct {
+	Fingerprint string   `json:"fingerprint"`
+	Names       []string `json:"names"`
+}
+
+// StandIn is a comparison of two snapshots of the MCP registry.
+type StandIn struct {
+	ID         int       `json:"stand_in_id"`
+	AsOf       time.Time `json:"as_of"`
+	InBoth     int       `json:"n"`
+	Stayed     int       `json:"s"`
+	OldSHA256  []string  `json:"old_sha256"`
+	NewSHA256  []string  `json:"new_sha256"`
+	RecordedAt time.Time `json:"recorded_at"`
+}
+
+// Row is the stand-in as the warehouse holds it.
+func (s StandIn) Row() schema.Row {
+	return schema.Row{s.ID, s.AsOf, s.InBoth, s.Stayed, s.OldSHA256, s.NewSHA256, s.RecordedAt}
+}
+
+// Erratum is a fault of ours in frozen rows, which are never rewritten.
+type Erratum struct {
+	Audit          string    `json:"audit"`
+	RunID          int       `json:"run_id"`
+	Rows           int       `json:"n_rows"`
+	Example        string    `json:"example"`
+	Note           string    `json:"note"`
+	AcknowledgedAt time.Time `json:"acknowledged_at"`
+}
+
+// Supersession records that another history stood here before.
+type Supersession struct {
+	Commitment   string    `json:"commitment"`
+	Runs         int       `json:"n_runs"`
+	SupersededAt time.Time `json:"superseded_at"`
+}
+
+// ErrForeign is some other program's manifest.json.
+var ErrForeign = errors.New("is not the manifest of an Almanac export or backup")
+
+// Parse reads a manifest that may be a stranger's.
+func Parse(name string, data []byte) (*Manifest, error) {
+	var m Manifest
+	err := json.Unmarshal(data, &m)
+	switch {
+	case m.FormatVersion > FormatVersion:
+		return nil, fmt.Errorf("%s was written by a newer Almanac: found format version %d, wanted %d", name, m.FormatVersion, FormatVersion)
+	case m.Format != Export && m.Format != Backup:
+		return nil, fmt.Errorf("%s %w", name, ErrForeign)
+	case err != nil:
+		return nil, fmt.Errorf("%s is damaged: %w", name, err)
+	}
+	for _, f := range m.Files {
+		if !fs.ValidPath(f.Path) || strings.HasPrefix(f.Path, ".") {
+			return nil, fmt.Errorf("%s: found the path %q, wanted one inside the folder", name, f.Path)
+		}
+	}
+	slices.SortFunc(m.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+	return &m, nil
+}
+
+// Read reads the manifest in a folder.
+func Read(dir string) (*Manifest, error) {
+	name := filepath.Join(dir, Name)
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(name, data)
+}
+
+// IsIn reports whether a folder is an export or a backup, be its manifest whole or not.
+func IsIn(dir string) bool {
+	data, _ := os.ReadFile(filepath.Join(dir, Name)) // without the file it is neither
+	return bytes.Contains(data, []byte(Export)) || bytes.Contains(data, []byte(Backup))
+}
+
+// Find gives the entry of a path.
+func (m *Manifest) Find(path string) (File, bool) {
+	i, found := slices.BinarySearchFunc(m.Files, path, func(f File, path string) int { return strings.Compare(f.Path, path) })
+	if !found {
+		return File{}, false
+	}
+	return m.Files[i], true
+}
+
+// Under gives the files whose paths start with prefix.
+func (m *Manifest) Under(prefix string) []File {
+	return slices.DeleteFunc(slices.Clone(m.Files), func(f File) bool { return !strings.HasPrefix(f.Path, prefix) })
+}
+
+// IsSigned reports whether the file is one of the publisher's, in the archive.
+func (f File) IsSigned() bool {
+	return strings.HasPrefix(f.Path, "archive/batches/") || strings.HasPrefix(f.Path, "archive/indexes/")
+}
+
+// HasSignedFiles reports whether the archive holds any of the publisher's files.
+func (m *Manifest) HasSignedFiles() bool { return slices.ContainsFunc(m.Files, File.IsSigned) }
+
+// Commitment is the last run's, which covers them all; it is empty without runs.
+func (m *Manifest) Commitment() string {
+	if len(m.Runs) == 0 {
+		return ""
+	}
+	return m.Runs[len(m.Runs)-1].Commitment
+}
+
+// Check requires that the file in dir is the one listed.
+func (f File) Check(dir string) error {
+	found, err := schema.HashFile(filepath.Join(dir, f.Path))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return &wire.Fault{File: f.Path, Cause: "the manifest lists it, but it is missing"}
+	case err == nil && found.SHA256 != f.SHA256:
+		return wire.At(f.Path, 0, wire.Mismatch("not the file that the manifest lists", found.SHA256, f.SHA256))
+	}
+	return err
+}
+
+// SharedRuns counts the runs with which two histories begin alike.
+func (m *Manifest) SharedRuns(other *Manifest) (n int) {
+	for n < min(len(m.Runs), len(other.Runs)) && m.Runs[n].Commitment == other.Runs[n].Commitment {
+		n++
+	}
+	return n
+}
