@@ -1,0 +1,91 @@
+-- The figures of api/latest.json. All come from tallies and from the last few
+-- runs, so that a day's export does not read all history.
+WITH latest AS (
+    SELECT count(*) AS runs, max(cutoff) AS cutoff, arg_max(recorded_at, run_id) AS computed_at FROM store.runs
+),
+recent_runs AS (
+    SELECT run_id, runs.cutoff FROM store.runs, latest WHERE last_meeting_v1(runs.cutoff) >= latest.cutoff
+),
+still_open AS (
+    SELECT count(*) AS n
+    FROM store.reactions
+    JOIN recent_runs USING (run_id)
+    ANTI JOIN (FROM store.outcomes SEMI JOIN recent_runs USING (run_id)) USING (capsule_key)
+    WHERE open_until_v1(cutoff, closes_at) >= (SELECT cutoff FROM latest)
+),
+statuses AS (
+    SELECT
+        coalesce(sum(n_reactions), 0)::BIGINT AS predictions,
+        coalesce(sum(n_scored), 0)::BIGINT AS scored,
+        coalesce(sum(n_superseded), 0)::BIGINT AS superseded,
+        coalesce(sum(n_ambiguous), 0)::BIGINT AS ambiguous,
+        max(newest_observed_at) AS newest_observation_at
+    FROM store.run_tallies
+),
+parts AS (
+    SELECT
+        'SCORED' AS label, kind, utc_date_v1(cutoff)::VARCHAR AS day, is_hindcast,
+        sum(n)::BIGINT AS n,
+        sum(n_unchanged)::BIGINT AS n_unchanged,
+        exact_mean_v1(sum(brier_sum), sum(n)) AS brier,
+        exact_mean_v1(sum(reference_sum), sum(n)) AS reference_brier,
+        1 - brier / nullif(reference_brier, 0) AS skill
+    FROM store.tallies
+    JOIN store.runs USING (run_id)
+    WHERE predictor = 'published'
+    GROUP BY GROUPING SETS (kind, day, is_hindcast)
+),
+batch_counts AS (
+    SELECT
+        count(*) FILTER (status = 'verified') AS verified_batches,
+        count(*) FILTER (status = 'missing') AS missing_batches,
+        count(*) FILTER (status = 'refused') AS refused_batches,
+        count(*) FILTER (status = 'verified' AND run_id IS NULL) AS batches_without_a_reaction,
+        count(*) FILTER (status = 'verified' AND NOT is_shown) AS withheld_batches
+    FROM batches
+),
+coverage AS (
+    SELECT
+        'PREDICTED' AS label, runs, predictions, scored, superseded, ambiguous, still_open.n AS open,
+        predictions - scored - superseded - ambiguous - still_open.n AS unscored,
+        (SELECT coalesce(sum(n), 0)::BIGINT FROM parts WHERE is_hindcast) AS hindcasts,
+        (SELECT count(*) FROM index_batches WHERE is_carried AND index_as_of = (SELECT max(as_of) FROM store.indexes)) AS carried_batches,
+        batch_counts.*
+    FROM latest, statuses, still_open, batch_counts
+),
+controls AS (
+    SELECT 'PREDICTED' AS label, kind, control, result, sum(n)::BIGINT AS n FROM store.control_tallies GROUP BY ALL
+),
+probed AS (
+    SELECT 'PREDICTED' AS label, 'probe' AS control, result, count(*) AS n
+    FROM (SELECT arg_max(result, probed_at) AS result FROM store.probes WHERE batch_root IN (FROM store.shown) GROUP BY capsule_id)
+    GROUP BY result
+),
+board AS (
+    SELECT
+        'SCORED' AS label, predictor, n, brier, log_loss, certain_misses, reliability, resolution, uncertainty,
+        binned_reliability, binned_resolution, binned_remainder, auc, skill
+    FROM scoreboard
+    WHERE forecast_set = 'capsules'
+),
+pairs AS (
+    SELECT 'SCORED' AS label, predictor_a, predictor_b, n, brier_difference, ci_low, ci_high, verdict
+    FROM comparisons
+    WHERE forecast_set = 'capsules'
+),
+points AS (
+    SELECT 'SCORED' AS label, predictor, method, probability_low, probability_high, mean_probability, observed_rate, n
+    FROM calibration
+    WHERE forecast_set = 'capsules'
+)
+SELECT
+    computed_at, cutoff, newest_observation_at, coverage,
+    (SELECT list(board ORDER BY brier, predictor) FROM board) AS scoreboard,
+    (SELECT list(pairs ORDER BY predictor_a, predictor_b) FROM pairs) AS comparisons,
+    (SELECT list(points ORDER BY predictor, method, probability_low) FROM points) AS calibration,
+    (SELECT list(parts ORDER BY kind) FROM parts WHERE kind IS NOT NULL) AS by_kind,
+    (SELECT list(parts ORDER BY day) FROM parts WHERE day IS NOT NULL) AS by_day,
+    (SELECT list(parts ORDER BY is_hindcast) FROM parts WHERE is_hindcast IS NOT NULL) AS by_hindcast,
+    (SELECT list(controls ORDER BY kind, control, result) FROM controls) AS control_tally,
+    (SELECT list(probed ORDER BY result) FROM probed) AS probes
+FROM latest, statuses, coverage

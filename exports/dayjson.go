@@ -1,0 +1,124 @@
+package exports
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+
+	"almanac/internal/manifest"
+	"almanac/schema"
+)
+
+// kindFile is api/days/DATE/KIND.json while it is written, one row a line.
+type kindFile struct {
+	manifest.File
+	file *os.File
+	out  *bufio.Writer
+	// inScores is set once the predictions are closed; isEmpty, while the open list has no row.
+	inScores, isEmpty bool
+}
+
+// writeDayJSON has the engine write every row into one file, and deals them out by kind.
+func (w *writer) writeDayJSON(ctx context.Context, db *schema.DB, d day) error {
+	kinds, err := schema.Rows[string](ctx, db, "SELECT kind FROM frozen UNION SELECT kind FROM changed WHERE status = 'scored' ORDER BY kind")
+	if err != nil || len(kinds) == 0 {
+		return err
+	}
+	if err := db.Exec(ctx, "SET VARIABLE kinds = ?::VARCHAR[]", kinds); err != nil {
+		return err
+	}
+	rows := w.stagingPath("rows of " + d.Date)
+	defer os.Remove(rows)
+	err = db.Exec(ctx, fmt.Sprintf("COPY (%s) TO %s (FORMAT csv, HEADER false, QUOTE '', ESCAPE '', DELIMITER '\x01', USE_TMP_FILE false)", embedded("day/json.sql"), schema.Literal(rows)))
+	if err != nil {
+		return fmt.Errorf("JSON of %s: %w", d.Date, err)
+	}
+	outputs := make([]*kindFile, len(kinds))
+	for i, kind := range kinds {
+		if outputs[i], err = w.openKindFile(d, kind); err != nil {
+			return err
+		}
+		defer outputs[i].file.Close()
+	}
+	if err := dealRows(rows, outputs); err != nil {
+		return err
+	}
+	for _, k := range outputs {
+		k.beginScores()
+		_, _ = k.out.WriteString("\n]}\n") // Flush reports any failed write
+		if err := cmp.Or(k.out.Flush(), k.file.Close()); err != nil {
+			return err
+		}
+		if err := w.add(k.File); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *writer) openKindFile(d day, kind string) (*kindFile, error) {
+	k := &kindFile{File: manifest.File{Path: "api/days/" + d.Date + "/" + fileName(kind) + ".json", Inputs: d.Inputs}, isEmpty: true}
+	head, err := json.Marshal(struct {
+		Day         string `json:"day"`
+		Kind        string `json:"kind"`
+		IsSynthetic bool   `json:"is_synthetic"`
+		Notice      string `json:"notice"`
+	}{d.Date, kind, w.manifest.IsSynthetic, Notice})
+	if err != nil {
+		return nil, err
+	}
+	if k.file, err = os.Create(w.stagingPath(k.Path)); err != nil {
+		return nil, err
+	}
+	k.out = bufio.NewWriterSize(k.file, 64<<10)
+	_, err = fmt.Fprintf(k.out, "%s,\n\"predictions\":[", bytes.TrimSuffix(head, []byte("}")))
+	return k, err
+}
+
+func dealRows(path string, outputs []*kindFile) error {
+	source, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	lines := bufio.NewScanner(source)
+	lines.Buffer(make([]byte, 256<<10), math.MaxInt)
+	for lines.Scan() {
+		line := lines.Bytes()
+		start := bytes.IndexByte(line, '{')
+		place, err := strconv.Atoi(string(line[1:start]))
+		if err != nil {
+			return err
+		}
+		k := outputs[place-1]
+		if line[0] == 's' {
+			k.beginScores()
+		}
+		k.addRow(line[start:])
+	}
+	return lines.Err()
+}
+
+func (k *kindFile) beginScores() {
+	if !k.inScores {
+		k.inScores, k.isEmpty = true, true
+		_, _ = k.out.WriteString("\n],\n\"scores\":[")
+	}
+}
+
+func (k *kindFile) addRow(row []byte) {
+	if !k.isEmpty {
+		_ = k.out.WriteByte(',')
+	}
+	k.isEmpty = false
+	k.Rows++
+	_ = k.out.WriteByte('\n')
+	_, _ = k.out.Write(row)
+}

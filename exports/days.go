@@ -1,0 +1,155 @@
+package exports
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"almanac/internal/manifest"
+	"almanac/schema"
+	"almanac/sql"
+)
+
+//go:embed day/*.sql tables/*.sql templates
+var files embed.FS
+
+// tables are the exported tables, in the order of the dataset card.
+var tables = sql.Folder(files, "tables")
+
+func embedded(path string) string {
+	data, err := files.ReadFile(path)
+	if err != nil {
+		panic(err) // callers name constants
+	}
+	return string(data)
+}
+
+// day is the runs of one UTC date.
+type day struct {
+	Date                         string
+	FirstRun, LastRun, RecentRun int
+	// Inputs is a hash of all that the day's files depend on.
+	Inputs string
+}
+
+// A day resolves predictions from as far back as its first run meets them, and
+// closes those that were open at the run before; so it reads the runs that that one met.
+const daysQuery = `
+	WITH days AS (
+		SELECT utc_date_v1(cutoff)::VARCHAR AS date, min(run_id) AS first_run, max(run_id) AS last_run, arg_max(commitment, run_id) AS commitment
+		FROM store.runs GROUP BY date
+	),
+	reach AS (
+		SELECT days.*, min(earlier.run_id) AS recent_run
+		FROM days
+		JOIN store.runs AS previous ON previous.run_id = greatest(first_run - 1, 1)
+		JOIN store.runs AS earlier ON last_meeting_v1(earlier.cutoff) >= previous.cutoff
+		GROUP BY ALL
+	),
+	arrivals AS (
+		SELECT run_id, sha256(string_agg(item, ' ' ORDER BY item)) AS digest
+		FROM (
+			SELECT run_id, batch_root || (batch_root IN (FROM store.shown)) AS item FROM store.run_batches
+			UNION ALL SELECT run_id, index_sha256 FROM store.run_indexes
+			UNION ALL SELECT run_id, capsule_id || epoch_us(probed_at) FROM store.probes WHERE batch_root IN (FROM store.shown)
+		)
+		GROUP BY run_id
+	)
+	SELECT date, first_run, last_run, recent_run, left(sha256(concat(commitment, string_agg(digest, '' ORDER BY run_id))), 16) AS inputs
+	FROM reach
+	LEFT JOIN arrivals ON run_id BETWEEN recent_run AND last_run
+	GROUP BY date, first_run, last_run, recent_run, commitment
+	ORDER BY date`
+
+var dayPath = regexp.MustCompile(`^(?:data/.*|api/days)/(\d{4}-\d\d-\d\d)(?:\.parquet$|/)`)
+
+// filesByDay sorts out the files that belong to a day.
+func filesByDay(all []manifest.File) map[string][]manifest.File {
+	byDay := map[string][]manifest.File{}
+	for _, file := range all {
+		if strings.HasPrefix(file.Path, "archive/") {
+			continue
+		}
+		if parts := dayPath.FindStringSubmatch(file.Path); parts != nil {
+			byDay[parts[1]] = append(byDay[parts[1]], file)
+		}
+	}
+	return byDay
+}
+
+// planDays adds tasks for the days that are missing or changed, and for the forced one.
+func (w *writer) planDays(ctx context.Context, forced string) error {
+	days, err := schema.Rows[day](ctx, w.db, daysQuery)
+	if err != nil {
+		return err
+	}
+	if forced != "" && !slices.ContainsFunc(days, func(d day) bool { return d.Date == forced }) {
+		return schema.NoRunOn(forced)
+	}
+	written := filesByDay(w.previous.Files)
+	for _, d := range days {
+		isOutdated := func(f manifest.File) bool { return f.Inputs != d.Inputs }
+		if d.Date != forced && !slices.ContainsFunc(written[d.Date], isOutdated) && w.keep(written[d.Date]...) {
+			continue
+		}
+		w.report.Days = append(w.report.Days, d.Date)
+		// Bodies are half of a day's work, and need none of its temporary tables.
+		w.tasks = append(w.tasks,
+			func(ctx context.Context, db *schema.DB) error { return w.writeDay(ctx, db, d, false) },
+			func(ctx context.Context, db *schema.DB) error { return w.writeDay(ctx, db, d, true) })
+	}
+	return nil
+}
+
+func (w *writer) writeDay(ctx context.Context, db *schema.DB, d day, capsules bool) error {
+	if err := w.setVariables(ctx, db, d); err != nil {
+		return err
+	}
+	groupRows := wideRows
+	if !capsules {
+		groupRows = narrowRows
+		if err := db.Exec(ctx, embedded("day/prepare.sql")); err != nil {
+			return fmt.Errorf("%s: %w", d.Date, err)
+		}
+		if err := w.writeDayJSON(ctx, db, d); err != nil {
+			return err
+		}
+	}
+	for _, table := range tables {
+		if (table.Name == "capsules") != capsules {
+			continue
+		}
+		file := manifest.File{Path: fmt.Sprintf("data/%s/%s/%s/%s.parquet", table.Name, d.Date[:4], d.Date[5:7], d.Date), Inputs: d.Inputs}
+		if err := w.writeParquet(ctx, db, file, table.Text, groupRows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *writer) setVariables(ctx context.Context, db *schema.DB, d day) error {
+	runs := w.manifest.Runs
+	var previous time.Time
+	if d.FirstRun > 1 {
+		previous = runs[d.FirstRun-2].Cutoff
+	}
+	keys, err := schema.One[struct{ FirstKey, FirstNewKey, LastKey int64 }](ctx, db, `
+		SELECT min(first_key) AS first_key, min(first_key) FILTER (run_id >= $2) AS first_new_key, max(first_key + n_capsules) AS last_key
+		FROM store.batches JOIN store.run_batches USING (batch_root)
+		WHERE run_id BETWEEN $1 AND $3`, d.RecentRun, d.FirstRun, d.LastRun)
+	if err != nil {
+		return err
+	}
+	return db.Exec(ctx, fmt.Sprintf(`
+		SET VARIABLE day = DATE '%s';
+		SET VARIABLE recent_run = %d; SET VARIABLE first_run = %d; SET VARIABLE last_run = %d;
+		SET VARIABLE first_key = %d; SET VARIABLE first_new_key = %d; SET VARIABLE last_key = %d;
+		SET VARIABLE previous_cutoff = make_timestamptz(%d); SET VARIABLE last_cutoff = make_timestamptz(%d);
+		SET VARIABLE predictors = (SELECT list(predictors ORDER BY run_id) FROM store.runs WHERE run_id BETWEEN %[2]d AND %[4]d)`,
+		d.Date, d.RecentRun, d.FirstRun, d.LastRun, keys.FirstKey, keys.FirstNewKey, keys.LastKey,
+		previous.UnixMicro(), runs[d.LastRun-1].Cutoff.UnixMicro()))
+}

@@ -1,0 +1,233 @@
+package exports
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"almanac/internal/manifest"
+	"almanac/internal/text"
+	"almanac/internal/wire"
+	"almanac/schema"
+)
+
+// stagingName is the folder in which new files wait.
+const stagingName = ".staging"
+
+// folder is the one way in which files reach an export or a backup. They are
+// written aside and synced, and only once all are there are they renamed into
+// place, the manifest last. Its methods are safe for concurrent use.
+type folder struct {
+	dir      string
+	previous *manifest.Manifest
+	// writtenAt is the previous manifest's time: a file changed after it is not trusted unread.
+	writtenAt time.Time
+	isOurs    bool
+
+	mutex  sync.Mutex
+	files  []manifest.File
+	staged []string
+}
+
+func openFolder(dir, format string) (*folder, error) {
+	f := &folder{dir: dir, previous: &manifest.Manifest{Format: format}}
+	info, err := os.Stat(filepath.Join(dir, manifest.Name))
+	if err == nil {
+		f.writtenAt = info.ModTime()
+		f.previous, err = manifest.Read(dir)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	_, err = os.Stat(f.stagingPath(movingName))
+	f.isOurs = !f.writtenAt.IsZero() || err == nil
+	// What a kill left is of no use, except for the mark that files were being moved.
+	entries, _ := os.ReadDir(f.stagingPath(""))
+	for _, entry := range entries {
+		if entry.Name() != movingName {
+			if err := os.RemoveAll(f.stagingPath(entry.Name())); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return f, os.MkdirAll(f.stagingPath(""), 0o755)
+}
+
+// movingName marks a commit that began and did not end.
+const movingName = "moving"
+
+// stagingPath is flat, so that no glob over the export finds a staged file.
+func (f *folder) stagingPath(path string) string {
+	if path != "" && path != movingName {
+		path = wire.Sum([]byte(path)).String()
+	}
+	return filepath.Join(f.dir, stagingName, path)
+}
+
+// isIntact reports whether a file of the previous manifest is still as it was written.
+func (f *folder) isIntact(file manifest.File) bool {
+	info, err := os.Stat(filepath.Join(f.dir, file.Path))
+	return err == nil && info.Size() == file.Size && (info.ModTime().Before(f.writtenAt) || file.Check(f.dir) == nil)
+}
+
+// keep lists files of the previous manifest again, if there are any and all are intact.
+func (f *folder) keep(files ...manifest.File) bool {
+	if len(files) == 0 || slices.ContainsFunc(files, func(file manifest.File) bool { return !f.isIntact(file) }) {
+		return false
+	}
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.files = append(f.files, files...)
+	return true
+}
+
+// keepIf is keep for one file, if it had that hash.
+func (f *folder) keepIf(path string, hash wire.Hash) bool {
+	file, found := f.previous.Find(path)
+	return found && file.SHA256 == hash && f.keep(file)
+}
+
+// write adds a file from memory.
+func (f *folder) write(path string, data []byte) error {
+	if f.keepIf(path, wire.Sum(data)) {
+		return nil
+	}
+	if err := os.WriteFile(f.stagingPath(path), data, 0o644); err != nil {
+		return err
+	}
+	return f.add(manifest.File{Path: path})
+}
+
+// add takes a file that was written at its stagingPath, and fills in its size and hash.
+func (f *folder) add(file manifest.File) error {
+	staged := f.stagingPath(file.Path)
+	hashed, err := schema.HashFile(staged)
+	if err != nil {
+		return err
+	}
+	if file.Size, err = syncFile(staged); err != nil {
+		return err
+	}
+	file.SHA256 = hashed.SHA256
+	old, wasListed := f.previous.Find(file.Path)
+	isUnchanged := wasListed && old.SHA256 == file.SHA256 && old.Check(f.dir) == nil
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.files = append(f.files, file)
+	if !isUnchanged {
+		f.staged = append(f.staged, file.Path)
+	}
+	return nil
+}
+
+// listed gives the files so far, by path.
+func (f *folder) listed() []manifest.File {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	slices.SortFunc(f.files, func(a, b manifest.File) int { return strings.Compare(a.Path, b.Path) })
+	return slices.Clone(f.files)
+}
+
+func syncFile(path string) (size int64, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return 0, err
+	}
+	return info.Size(), file.Sync()
+}
+
+// commit puts the staged files and the manifest in place, and gives how many files it wrote.
+//
+// New files go first, unseen by the old manifest. No system call replaces several
+// files at once, so a kill among the last few renames can leave a page newer than
+// the manifest; each file is whole even then, and the next export mends the list.
+func (f *folder) commit(m *manifest.Manifest) (written int, err error) {
+	m.Files = f.listed()
+	var document bytes.Buffer
+	if err := text.JSON(&document, m); err != nil {
+		return 0, err
+	}
+	if old, _ := os.ReadFile(filepath.Join(f.dir, manifest.Name)); len(f.staged) == 0 && bytes.Equal(old, document.Bytes()) {
+		return 0, os.RemoveAll(f.stagingPath(""))
+	}
+	var fresh, replacing []string
+	for _, path := range f.staged {
+		switch _, err := os.Lstat(filepath.Join(f.dir, path)); {
+		case errors.Is(err, fs.ErrNotExist) && isDerived(path):
+			replacing = append(replacing, path) // it links to the new files
+		case errors.Is(err, fs.ErrNotExist):
+			fresh = append(fresh, path)
+		case !f.isOurs:
+			return 0, fmt.Errorf("%s exists, and no export wrote it; use an empty folder", filepath.Join(f.dir, path))
+		default:
+			replacing = append(replacing, path)
+		}
+	}
+	err = cmp.Or(os.WriteFile(f.stagingPath(manifest.Name), document.Bytes(), 0o644), os.WriteFile(f.stagingPath(movingName), nil, 0o644))
+	if err != nil {
+		return 0, err
+	}
+	if _, err := syncFile(f.stagingPath(manifest.Name)); err != nil {
+		return 0, err
+	}
+	for _, paths := range [][]string{fresh, append(replacing, manifest.Name)} {
+		if err := f.move(paths); err != nil {
+			return 0, err
+		}
+	}
+	for _, old := range f.previous.Files {
+		if _, stays := m.Find(old.Path); !stays {
+			if err := os.Remove(filepath.Join(f.dir, old.Path)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return 0, err
+			}
+		}
+	}
+	return len(f.staged) + 1, os.RemoveAll(f.stagingPath(""))
+}
+
+// isDerived reports whether a file describes the others, and so must follow them.
+func isDerived(path string) bool { return !strings.Contains(path, "/") || path == latestPath }
+
+// move renames files into place, back to back, and then syncs their folders.
+func (f *folder) move(paths []string) error {
+	folders := map[string]bool{}
+	for _, path := range paths {
+		folders[filepath.Dir(filepath.Join(f.dir, path))] = true
+	}
+	for dir := range folders {
+		if err := os.MkdirAll(dir, 0o755); err != nil {
+			return err
+		}
+	}
+	for _, path := range paths {
+		if err := os.Rename(f.stagingPath(path), filepath.Join(f.dir, path)); err != nil {
+			return err
+		}
+	}
+	for dir := range folders {
+		if _, err := syncFile(dir); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// abandon drops the staged files of a write that failed before its commit began.
+func (f *folder) abandon() {
+	if _, err := os.Stat(f.stagingPath(movingName)); err != nil {
+		_ = os.RemoveAll(f.stagingPath("")) // the next write clears it otherwise
+	}
+}
