@@ -33,20 +33,12 @@ func (f *timeFlag) String() string {
 }
 
 func (f *timeFlag) Set(value string) (err error) {
-	f.Time, err = f.app.parseTime(value)
-	return err
-}
-
-func (a *app) parseTime(value string) (time.Time, error) {
 	if value == "now" {
-		return a.options.Clock().Truncate(time.Second), nil
+		f.Time = f.app.options.Clock()
+		return nil
 	}
-	for _, clock := range []string{"T15:04:05Z07:00", "T15:04:05Z07", "T15:04Z07:00", "T15:04:05", "T15:04", ""} {
-		if t, err := time.Parse(time.DateOnly+clock, strings.Replace(value, " ", "T", 1)); err == nil {
-			return t.UTC().Truncate(time.Microsecond), nil
-		}
-	}
-	return time.Time{}, fmt.Errorf("found %q, wanted a time such as 2026-10-01T08:11:00Z, a date (midnight UTC), or now", value)
+	f.Time, err = text.ParseTime(value)
+	return err
 }
 
 // dayFlag is a UTC date, kept as its text.

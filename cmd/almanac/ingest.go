@@ -8,7 +8,6 @@ import (
 	"almanac/ingest"
 	"almanac/internal/text"
 	"almanac/internal/wire"
-	"almanac/schema"
 )
 
 // sourceFlags are the flags of every command that reads sources.
@@ -26,8 +25,8 @@ func (f *sourceFlags) add(command *cobra.Command) {
 	command.Flags().BoolVar(&f.showSubjects, "show-subjects", false, "let exports show the subjects of these sources, for good")
 }
 
-func (f *sourceFlags) options(a *app, sources []string) (ingest.Options, error) {
-	o := ingest.Options{Sources: sources, ShowSubjects: f.showSubjects, Progress: a.progress()}
+func (f *sourceFlags) options(sources []string) (ingest.Options, error) {
+	o := ingest.Options{Sources: sources, ShowSubjects: f.showSubjects}
 	for _, argument := range f.keys {
 		key, err := ingest.ReadKey(argument)
 		if err != nil {
@@ -52,13 +51,11 @@ whole, the others load, and a good copy is accepted later.`,
   almanac ingest archive --key archive/did.json --show-subjects`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, sources []string) error {
-			o, err := flags.options(a, sources)
+			o, err := flags.options(sources)
 			if err != nil {
 				return err
 			}
-			loaded, err := schema.With(command.Context(), schema.Create, a.options, func(db *schema.DB) (ingest.Report, error) {
-				return ingest.Ingest(command.Context(), db, o)
-			})
+			loaded, err := a.jobs().Ingest(command.Context(), o)
 			if err != nil && !loaded.HasChanged() {
 				return err
 			}
@@ -82,7 +79,9 @@ func describeIngest(p *page, r ingest.Report) {
 	}
 	for _, refusal := range r.Refusals {
 		label := "Refused"
-		if !refusal.IsNew {
+		if refusal.IsKeptIndex {
+			label = "Inconsistent"
+		} else if !refusal.IsNew {
 			label = "Still refused"
 		}
 		p.field(label, "%s%s", refusal.Error(), keptNote(refusal.Fault))

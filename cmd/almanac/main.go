@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"almanac/internal/fetch"
 	"almanac/internal/text"
 )
 
@@ -31,14 +32,14 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-func main() { os.Exit(run(time.Now)) }
+func main() { os.Exit(run(time.Now, fetch.Options{})) }
 
-func run(now func() time.Time) int {
+func run(now func() time.Time, http fetch.Options) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv}
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv, http: http}
 	a.options.Now = now
 	command, err := rootCommand(a).ExecuteContextC(ctx)
 	return a.exitStatus(command, err)

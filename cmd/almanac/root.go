@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"almanac/internal/fetch"
 	"almanac/internal/text"
 	"almanac/schema"
 )
@@ -19,6 +20,7 @@ type app struct {
 	getenv         func(string) string
 
 	options     schema.Options
+	http        fetch.Options
 	json, quiet bool
 	// hasStarted is set once the command line has been accepted.
 	hasStarted bool
@@ -63,17 +65,31 @@ refused or a check found a fault.`,
 		}
 	}
 	group("The daily job",
+		demoCommand(a),
+		dailyCommand(a),
 		ingestCommand(a),
 		runCommand(a),
+		standInCommand(a),
+		exportCommand(a),
+		publishCommand(a),
+		serveCommand(a),
+		backupCommand(a),
+		restoreCommand(a),
 	)
 	group("Ask",
 		queryCommand(a),
 		statusCommand(a),
 		describeCommand(a),
+		explainCommand(a),
 	)
 	group("Score") // score, backtest, forecast
 	group("Check and reproduce",
 		verifyCommand(a),
+		replayCommand(a),
+		reproduceCommand(a),
+		auditCommand(a),
+		rebuildCommand(a),
+		probeCommand(a),
 		definitionsCommand(a),
 	)
 	group("Keep and extend") // trust-index

@@ -5,7 +5,6 @@ import (
 
 	"almanac/analytics"
 	"almanac/internal/text"
-	"almanac/schema"
 )
 
 const cutoffUsage = "make the runs due up to this time without waiting, and one at this time (or now)"
@@ -25,9 +24,7 @@ missing. A batch loaded after its run waits for the next one.`,
 	}
 	cutoff := a.timeFlag(command, "cutoff", cutoffUsage)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		made, err := schema.With(command.Context(), schema.Write, a.options, func(db *schema.DB) (analytics.RunReport, error) {
-			return analytics.Run(command.Context(), db, analytics.RunOptions{Cutoff: cutoff.Time, Progress: a.progress()})
-		})
+		made, err := a.jobs().Run(command.Context(), analytics.RunOptions{Cutoff: cutoff.Time})
 		if err != nil {
 			return err
 		}

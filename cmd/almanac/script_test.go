@@ -11,6 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"almanac/internal/fetch"
 	"almanac/internal/synth"
 )
 
@@ -23,7 +24,7 @@ func TestMain(m *testing.M) {
 		if fixed, err := time.Parse(time.RFC3339, os.Getenv("TEST_NOW")); err == nil {
 			now = func() time.Time { return fixed }
 		}
-		os.Exit(run(now))
+		os.Exit(run(now, fetch.Options{Wait: fetch.NoWait}))
 	}})
 }
 

@@ -1,30 +1,62 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
-	"almanac/ingest"
+	"almanac/internal/jobs"
 	"almanac/internal/text"
 )
 
 func verifyCommand(a *app) *cobra.Command {
 	var flags sourceFlags
 	command := &cobra.Command{
-		Use:  "verify PATH...",
+		Use:   "verify PATH...",
+		Short: "Check archives, single capsules or an export, with no warehouse",
+		Long: `Make ingest's checks and list every fault, storing nothing. Capsules outside any
+batch have their ids checked. For an export, also check each file's hash and row
+count and the chain of commitments, and derive the headline scores again.`,
+		Example: `  almanac verify archive --key archive/did.json
+  almanac verify capsule.json
+  almanac verify hf://datasets/my-org/almanac`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, sources []string) error {
-			o, err := flags.options(a, sources)
+			o, err := flags.options(sources)
 			if err != nil {
 				return err
 			}
-			r, _, err := ingest.Verify(command.Context(), a.options, o)
+			verified, err := a.jobs().Verify(command.Context(), o)
 			if err != nil {
 				return err
 			}
-			_ = text.Time
-			return faultsIf(len(r.Refusals) > 0, report(a, r, describeIngest))
+			return faultsIf(len(verified.Faults) > 0, report(a, verified, describeVerified))
 		},
 	}
 	flags.addKey(command)
 	return command
+}
+
+func describeVerified(p *page, v jobs.Verified) {
+	for _, e := range v.Exports {
+		p.field("Checked", "%s, %s, and %s derived again", text.Count(e.Files, "file"), text.Count(e.Runs, "commitment"), text.Count(e.Scores, "score"))
+	}
+	if v.Batches+v.Indexes > 0 {
+		p.field("Verified", "%s in %s, and %s", text.Count(v.Capsules, "capsule"), text.Count(v.Batches, "batch", "batches"), text.Count(v.Indexes, "index", "indexes"))
+	}
+	if v.LooseCapsules > 0 {
+		p.field("Ids only", "%s outside any signed batch: each id recomputes", text.Count(v.LooseCapsules, "capsule"))
+	}
+	if v.Missing > 0 {
+		p.field("Missing", "%s, listed but without capsules here", text.Count(v.Missing, "batch", "batches"))
+	}
+	if len(v.UnvouchedKeys) > 0 {
+		p.field("Not vouched", "%s came from the export itself; pass --key to say whom you trust", strings.Join(v.UnvouchedKeys, ", "))
+	}
+	for _, fault := range v.Faults {
+		p.field("Fault", "%s", fault)
+	}
+	if len(v.Faults) == 0 {
+		p.linef("No faults.")
+	}
 }

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"almanac/internal/jobs"
+	"almanac/internal/text"
+)
+
+func dailyCommand(a *app) *cobra.Command {
+	var sources sourceFlags
+	var o jobs.DailyOptions
+	var repo string
+	command := &cobra.Command{
+		Use:   "daily [SOURCE...]",
+		Short: "Ingest, run, export and, if asked, publish",
+		Long: `Ingest, run and export; with --publish, also publish. This is the one command
+to put in cron. Without sources it reads the publisher's two Hub archives and its site.
+
+An unreachable source stops it before any run, and what was fetched is kept. A
+refused batch does not stop it. With --publish and no warehouse, it first
+restores the warehouse from the published dataset.`,
+		Example: `  almanac daily
+  almanac daily --publish my-org/almanac --visibility public
+  almanac daily archive --key archive/did.json --show-subjects`,
+	}
+	sources.add(command)
+	cutoff := a.timeFlag(command, "cutoff", cutoffUsage)
+	addExportFlags(command, &o.Export, &o.Supersede)
+	command.Flags().BoolVar(&o.Probe, "probe", false, "fetch and verify agent cards from their URLs")
+	command.Flags().StringVar(&repo, "publish", "", "publish the export to this Hub dataset, as `OWNER/NAME`")
+	publishing := addPublishFlags(command)
+	command.RunE = func(command *cobra.Command, args []string) (err error) {
+		if repo != "" {
+			if o.Publish, err = publishing.options(repo); err != nil {
+				return err
+			}
+		} else if publishing.dryRun || publishing.visibility.value != "" {
+			return usagef("--visibility and --dry-run need --publish")
+		}
+		if o.Ingest, err = sources.options(args); err != nil {
+			return err
+		}
+		o.Cutoff = cutoff.Time
+		done, err := a.jobs().Daily(command.Context(), o)
+		if done.Ingest == nil {
+			return err
+		}
+		return faultsIf(done.Ingest.HasNewRefusals(), cmp.Or(err, report(a, done, describeDaily)))
+	}
+	return command
+}
+
+func describeDaily(p *page, r jobs.DailyReport) {
+	describeIf(p, r.Restore, describeRestore)
+	describeIf(p, r.Ingest, describeIngest)
+	if len(r.Probes) > 0 {
+		p.field("Probed", "%s", text.Count(len(r.Probes), "agent card"))
+	}
+	describeIf(p, r.Run, describeRuns)
+	describeIf(p, r.Export, describeExport)
+	describeIf(p, r.Publish, describePublish)
+}
+
+func describeIf[T any](p *page, stage *T, describe func(*page, T)) {
+	if stage != nil {
+		describe(p, *stage)
+	}
+}

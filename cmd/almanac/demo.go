@@ -1,0 +1,67 @@
+package main
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"almanac/internal/jobs"
+	"almanac/internal/text"
+)
+
+func demoCommand(a *app) *cobra.Command {
+	o := jobs.DemoOptions{Seed: 1}
+	command := &cobra.Command{
+		Use:   "demo",
+		Short: "Run the whole job on synthetic data",
+		Long: `Generate a signed synthetic archive, run the daily job on it, and print the
+scoreboard. Everything goes into one folder, whatever --db and ALMANAC_DB say.`,
+		Example: `  almanac demo
+  almanac demo --dir big --days 30 --per-day 13000`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if o.Days < 1 || o.Days > 3650 || o.PerDay < 1 {
+				return usagef("wanted --days from 1 to 3650, and --per-day of 1 or more")
+			}
+			done, err := a.jobs().Demo(command.Context(), o)
+			if err != nil {
+				return err
+			}
+			return report(a, done, describeDemo)
+		},
+	}
+	command.Flags().StringVar(&o.Dir, "dir", "almanac-demo", "the `folder` for the archive, the warehouse and the export")
+	command.Flags().IntVar(&o.Days, "days", 21, "how many days to generate")
+	command.Flags().IntVar(&o.PerDay, "per-day", 300, "how many capsules a day")
+	command.Flags().Uint64Var(&o.Seed, "seed", 1, "another seed gives other data")
+	return command
+}
+
+func describeDemo(p *page, r jobs.DemoReport) {
+	p.linef("Synthetic data: generated just now, and about no real subject.")
+	p.blank()
+	describeDaily(p, r.DailyReport)
+	p.blank()
+	table := text.Table{Header: []string{"predictor", "n", "brier", "log loss", "reliability", "resolution", "skill"}}
+	for _, s := range r.Scoreboard {
+		table.Add(s.Predictor, text.Number(s.N), text.Score(s.Brier), text.Score(s.LogLoss), text.Score(s.Reliability), text.Score(s.Resolution), text.Score(s.Skill))
+	}
+	p.table(table)
+	p.blank()
+	p.linef("Try next:")
+	p.linef("  export ALMANAC_DB=%s", shellWord(r.Warehouse))
+	p.linef("  almanac score")
+	p.linef("  almanac explain %.8s", r.Example)
+	p.linef(`  almanac query "FROM state_changes LIMIT 5"`)
+	p.linef("  almanac serve --out %s", shellWord(r.Export.Dir))
+}
+
+var plainWord = regexp.MustCompile(`^[\w./-]+$`)
+
+func shellWord(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

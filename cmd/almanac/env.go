@@ -1,0 +1,31 @@
+package main
+
+import (
+	"cmp"
+	"sync"
+
+	"almanac/ingest"
+	"almanac/internal/hub"
+	"almanac/internal/jobs"
+)
+
+// jobs gives the jobs their warehouse and their way to the network.
+func (a *app) jobs() jobs.Env {
+	return jobs.Env{
+		Warehouse: a.options,
+		Progress:  a.progress(),
+		Remote: ingest.Remote{
+			Hub:  sync.OnceValues(a.hub),
+			HTTP: a.http,
+			Site: cmp.Or(a.getenv("ALMANAC_SITE"), ingest.PublisherSite),
+		},
+	}
+}
+
+func (a *app) hub() (*hub.Client, error) {
+	settings, err := hub.LoadSettings(a.getenv)
+	if err != nil {
+		return nil, err
+	}
+	return hub.New(settings, a.http)
+}

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"almanac/analytics/reproduce"
+	"almanac/internal/jobs"
+	"almanac/internal/text"
+)
+
+func replayCommand(a *app) *cobra.Command {
+	var day dayFlag
+	var whatIf bool
+	command := &cobra.Command{
+		Use:   "replay",
+		Short: "Verify the stored bytes and derive every run again",
+		Long: `Verify the stored bytes again, derive each run from its own batches, cutoff and
+recorded definitions, and compare with what was frozen. It changes nothing.`,
+		Example: `  almanac replay
+  almanac replay --day 2026-10-01
+  almanac replay --current`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if whatIf {
+				changed, err := a.jobs().WhatIf(command.Context())
+				if err != nil {
+					return err
+				}
+				return report(a, changed, describeRebuilt)
+			}
+			replayed, err := a.jobs().Replay(command.Context(), string(day))
+			if err != nil {
+				return err
+			}
+			return faultsIf(replayed.Verdict != reproduce.Reproduced, report(a, replayed, describeReplay))
+		},
+	}
+	command.Flags().Var(&day, "day", "compare only the runs of this UTC date")
+	command.Flags().BoolVar(&whatIf, "current", false, "show what the current definitions would have changed")
+	command.MarkFlagsMutuallyExclusive("day", "current")
+	return command
+}
+
+func describeReplay(p *page, r jobs.Replayed) {
+	p.field("Verified", "%s in %s, and %s", text.Count(r.Stored.Capsules, "capsule"), text.Count(r.Stored.Batches, "batch", "batches"), text.Count(r.Stored.Documents, "signed document"))
+	p.field("Replayed", "%s", text.Count(r.Runs, "run"))
+	if r.SkippedControls > 0 {
+		p.field("Skipped", "%s made by an older version", text.Count(r.SkippedControls, "control"))
+	}
+	if len(r.Tables) > 0 {
+		table := text.Table{Header: []string{"rows of", "stored", "replayed", "differing"}}
+		for _, t := range r.Tables {
+			table.Add(t.Table, text.Number(t.Stored), text.Number(t.Replayed), text.Number(t.Differing))
+		}
+		p.blank()
+		p.table(table)
+		p.blank()
+	}
+	for _, fault := range r.Stored.Faults {
+		p.field("Fault", "%s", fault)
+	}
+	for _, d := range r.Differences {
+		where := d.Table
+		if d.RunID > 0 {
+			where += fmt.Sprintf(", run %d", d.RunID)
+		}
+		if d.CapsuleID != "" {
+			where += ", capsule " + d.CapsuleID
+		}
+		p.field("Only "+d.Side, "%s: %s", where, d.Row)
+	}
+	p.linef("Worst deviation: %g", r.WorstDeviation)
+	p.linef("%s", r.Verdict)
+}
+
+func rebuildCommand(a *app) *cobra.Command {
+	var to string
+	command := &cobra.Command{
+		Use:   "rebuild --to PATH",
+		Short: "Derive a new warehouse from the stored bytes, in publication order",
+		Long: `Derive a new warehouse as if every batch had come on time, under the current
+definitions, and report what differs. This warehouse stays as it is.`,
+		Example: `  almanac rebuild --to rebuilt.duckdb`,
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			rebuilt, err := a.jobs().Rebuild(command.Context(), to)
+			if err != nil {
+				return err
+			}
+			return report(a, rebuilt, describeRebuilt)
+		},
+	}
+	command.Flags().StringVar(&to, "to", "", "the new warehouse's `file`")
+	_ = command.MarkFlagRequired("to") // the flag exists
+	return command
+}
+
+func describeRebuilt(p *page, r jobs.Rebuilt) {
+	if r.Path != "" {
+		p.field("Rebuilt", "%s: %s, from %s", r.Path, text.Count(r.RunsAfter, "run"), text.Number(r.RunsBefore))
+	}
+	p.field("Differences", "of %s, %s have another cutoff, %s another probability and %s another outcome", text.Count(r.Reactions, "reaction"),
+		text.Number(r.OtherCutoff), text.Number(r.OtherProbability), text.Number(r.OtherOutcome))
+	table := text.Table{Header: []string{"predictor", "changed", "worst deviation", "brier before", "brier after"}}
+	for _, c := range r.Predictors {
+		table.Add(c.Family, text.Number(c.Changed), text.Score(&c.WorstDeviation), text.Score(c.BrierBefore), text.Score(c.BrierAfter))
+	}
+	p.blank()
+	p.table(table)
+}
