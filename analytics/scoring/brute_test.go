@@ -142,12 +142,9 @@ func bruteComparison(a, b []scored) (n int, difference, margin float64) {
 	return len(shared), difference, margin
 }
 
-func near(t interface {
-	Helper()
-	Errorf(string, ...any)
-}, what string, found, wanted, within float64) {
+func near(t testing.TB, what string, found, wanted, within float64) {
 	t.Helper()
-	if found != wanted && !(math.Abs(found-wanted) <= within) {
+	if math.IsNaN(found) || found != wanted && math.Abs(found-wanted) > within {
 		t.Errorf("%s: found %.15g, wanted %.15g", what, found, wanted)
 	}
 }

@@ -104,10 +104,11 @@ func TestCapsules(t *testing.T) {
 		}
 	})
 	t.Run("the daily views read neither history nor imported sets", func(t *testing.T) {
-		for _, view := range []string{"scoreboard", "calibration", "comparisons"} {
+		bring(t, db, "other", "q,A,0.5,1", "q,B,0.4,1")
+		for view, wanted := range map[string]string{"scoreboard": "[runs, scoreboards]", "calibration": "[level_totals]", "comparisons": "[day_moments, runs, subject_briers]"} {
 			plan := testkit.Value[struct{ ExplainKey, ExplainValue string }](t, db, "EXPLAIN (FORMAT json) FROM "+view+" WHERE forecast_set = 'capsules'").ExplainValue
 			read := testkit.Value[string](t, db, `SELECT list_sort(list_distinct(regexp_extract_all(?, '"Table": "[^"]*?(\w+)"', 1)))::VARCHAR`, plan)
-			testkit.Equal(t, view, read, map[string]string{"scoreboard": "[runs, scoreboards]", "calibration": "[level_totals]", "comparisons": "[day_moments, runs, subject_briers]"}[view])
+			testkit.Equal(t, view, read, wanted)
 		}
 	})
 }
@@ -182,4 +183,26 @@ func TestStudentT(t *testing.T) {
 	for degrees := 1; degrees < 2000; degrees += 1 + degrees/33*degrees {
 		near(t, fmt.Sprint(degrees, " degrees"), testkit.Value[float64](t, db, "SELECT student_t_v1(?::BIGINT)", degrees), studentT(degrees), 1e-8)
 	}
+}
+
+func TestBacktestGivesWhatTheSamePredictorGaveWhenFrozen(t *testing.T) {
+	t.Parallel()
+	writer := history(t, 2, 5)
+	testkit.Check(t, writer.Close())
+	db, err := schema.Read(t.Context(), writer.Options)
+	testkit.Check(t, err)
+	defer db.Close()
+	board, err := scoring.Backtest(t.Context(), db, "SELECT capsule_id, "+lateFormula+" AS probability FROM prediction_inputs WHERE cutoff > '2026-09-28 12:00Z';")
+	testkit.Check(t, err)
+	answered := groupBy(scoredCapsules(t, db), byPredictor)
+	answered[scoring.Candidate] = answered["late/1"]
+	testkit.Equal(t, "predictors", len(board.Standings), len(answered))
+	for _, standing := range board.Standings {
+		requireScores(t, standing.Scores, bruteScores(answered[standing.Predictor], capsuleLevel))
+	}
+	testkit.Equal(t, "ordered pairs", len(board.Comparisons), len(answered)*(len(answered)-1))
+	for _, c := range board.Comparisons {
+		requireComparison(t, c, answered)
+	}
+	testkit.Fails(t, db.Exec(t.Context(), "FROM read_text('scoring.go')"), "disabled")
 }

@@ -82,7 +82,11 @@ refused or a check found a fault.`,
 		describeCommand(a),
 		explainCommand(a),
 	)
-	group("Score") // score, backtest, forecast
+	group("Score",
+		scoreCommand(a),
+		backtestCommand(a),
+		forecastCommand(a),
+	)
 	group("Check and reproduce",
 		verifyCommand(a),
 		replayCommand(a),
@@ -92,7 +96,9 @@ refused or a check found a fault.`,
 		probeCommand(a),
 		definitionsCommand(a),
 	)
-	group("Keep and extend") // trust-index
+	group("Keep and extend",
+		importCommand(a),
+	)
 	return root
 }
 

@@ -1,0 +1,134 @@
+package scoring
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"almanac/schema"
+)
+
+// Board is a forecast set's scoreboard, ranked.
+type Board struct {
+	Set string `json:"forecast_set"`
+	// Questions counts those that resolved and that anyone answered.
+	Questions int        `json:"questions"`
+	Standings []Standing `json:"scoreboard"`
+	// Comparisons has every ordered pair with a question in common.
+	Comparisons []Comparison `json:"comparisons"`
+	// Timing has the capsules' live predictions and hindcasts apart.
+	Timing []PartScores `json:"by_hindcast,omitzero"`
+	By     string       `json:"by,omitzero"`
+	Parts  []PartScores `json:"parts,omitzero"`
+}
+
+// Standing is a predictor's scores and its place.
+type Standing struct {
+	// Rank is 1 plus the number that did better on the questions shared with them; 0 if it shares none.
+	Rank int `json:"rank,omitzero"`
+	Scores
+	// Coverage is the share of the board's questions that it answered.
+	Coverage float64 `json:"coverage"`
+	// Reference compares it with the no-skill reference. It is nil for the reference itself.
+	Reference *Comparison `json:"against_reference"`
+}
+
+// HasShownSkill says whether it beat the reference by more than the 95% interval.
+func (s Standing) HasShownSkill() bool { return s.Reference != nil && s.Reference.Verdict == "better" }
+
+// PartScores are the scores on one kind, day or group.
+type PartScores struct {
+	Part string `json:"part"`
+	Scores
+}
+
+// Score reads a set's board, and its scores by kind, day or group unless by is empty.
+func Score(ctx context.Context, db *schema.DB, set, by string) (Board, error) {
+	if err := requireSet(ctx, db, set); err != nil {
+		return Board{}, err
+	}
+	if set == Capsules {
+		return scoreCapsules(ctx, db, by)
+	}
+	return scoreImported(ctx, db, set, by)
+}
+
+func scoreCapsules(ctx context.Context, db *schema.DB, by string) (Board, error) {
+	board, err := capsuleBoard(ctx, db,
+		"SELECT * EXCLUDE (forecast_set) FROM scoreboard WHERE forecast_set = 'capsules'",
+		"SELECT * EXCLUDE (forecast_set) FROM comparisons WHERE forecast_set = 'capsules'")
+	if err != nil {
+		return board, err
+	}
+	board.Timing, err = schema.Rows[PartScores](ctx, db, `
+		SELECT if(is_hindcast, 'hindcast', 'live') AS part, * EXCLUDE (forecast_set, is_hindcast) FROM scoreboard_by_hindcast ORDER BY is_hindcast, brier, predictor`)
+	if board.By = by; by != "" && err == nil {
+		board.Parts, err = schema.Rows[PartScores](ctx, db, fmt.Sprintf(
+			"SELECT %s::VARCHAR AS part, * EXCLUDE (forecast_set, %[1]s) FROM %s ORDER BY part, brier, predictor", schema.Identifier(by), schema.Identifier("scoreboard_by_"+by)))
+	}
+	return board, err
+}
+
+func capsuleBoard(ctx context.Context, db *schema.DB, scoreboard, comparisons string) (board Board, err error) {
+	board.Set = Capsules
+	if board.Standings, err = schema.Rows[Standing](ctx, db, scoreboard); err != nil {
+		return board, err
+	}
+	if board.Comparisons, err = schema.Rows[Comparison](ctx, db, comparisons+" ORDER BY predictor_a, predictor_b"); err != nil {
+		return board, err
+	}
+	for _, standing := range board.Standings {
+		board.Questions = max(board.Questions, standing.N) // the published series answers for every capsule
+	}
+	board.rank(slices.DeleteFunc(slices.Clone(board.Comparisons), func(c Comparison) bool { return !isReference(c.B) || isReference(c.A) }))
+	return board, nil
+}
+
+func isReference(predictor string) bool { return strings.HasPrefix(predictor, "kind-base-rate/") }
+
+func scoreImported(ctx context.Context, db *schema.DB, set, by string) (board Board, err error) {
+	board = Board{Set: set, By: by, Standings: []Standing{}}
+	whole, err := schema.Rows[PartScores](ctx, db, query("imported_scores"), set, "")
+	if err != nil {
+		return board, err
+	}
+	for _, row := range whole {
+		board.Standings = append(board.Standings, Standing{Scores: row.Scores})
+	}
+	if board.Questions, err = schema.One[int](ctx, db, "SELECT count(DISTINCT question_id) FROM forecast.imported_scores WHERE part = ?", set); err != nil {
+		return board, err
+	}
+	if board.Comparisons, err = schema.Rows[Comparison](ctx, db, query("imported_comparisons"), set); err != nil {
+		return board, err
+	}
+	references, err := schema.Rows[Comparison](ctx, db, query("imported_skill"), set)
+	board.rank(references)
+	if by != "" && err == nil {
+		board.Parts, err = schema.Rows[PartScores](ctx, db, query("imported_scores"), set, by)
+	}
+	return board, err
+}
+
+// rank orders the standings by their comparisons, since scores over different questions cannot be ranked.
+func (b *Board) rank(references []Comparison) {
+	byName := map[string]*Standing{}
+	for i := range b.Standings {
+		standing := &b.Standings[i]
+		standing.Coverage, byName[standing.Predictor] = float64(standing.N)/float64(b.Questions), standing
+	}
+	for _, c := range references {
+		byName[c.A].Reference = &c
+	}
+	for _, c := range b.Comparisons {
+		standing := byName[c.A]
+		if standing.Rank = max(standing.Rank, 1); c.Difference > 0 {
+			standing.Rank++
+		}
+	}
+	unranked := len(b.Standings) + 1
+	slices.SortFunc(b.Standings, func(x, y Standing) int {
+		return cmp.Or(cmp.Compare(cmp.Or(x.Rank, unranked), cmp.Or(y.Rank, unranked)), cmp.Compare(x.Brier, y.Brier), cmp.Compare(x.Predictor, y.Predictor))
+	})
+}

@@ -1,0 +1,42 @@
+package table_test
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"testing"
+
+	"almanac/ingest/table"
+	"almanac/internal/hub"
+	"almanac/internal/hub/hubtest"
+	"almanac/internal/testkit"
+	"almanac/schema"
+)
+
+func TestImportFromTheHubRecordsCommitAndHash(t *testing.T) {
+	server, db := hubtest.New(t, hubtest.Options{}), testkit.Warehouse(t, schema.Options{})
+	const first = "id,n\na,1\n"
+	commit := server.Seed("owner/census", hubtest.Files{"data/1.csv": []byte(first), "data/deep/2.csv": []byte("id,n\nb,2\n"), "README.md": []byte("# Census\n")})
+	load := func(path, name string) (table.Imported, error) {
+		connect := func() (*hub.Client, error) { return server.Client(""), nil }
+		return table.WithSource(t.Context(), "hf://datasets/owner/census"+path, connect, func(source table.Source) (table.Imported, error) {
+			return table.Import(t.Context(), db, source, name, false)
+		})
+	}
+	for name, c := range map[string]struct {
+		path string
+		rows int
+	}{"whole": {"", 2}, "folder": {"/data", 2}, "file": {"/data/1.csv", 1}, "glob": {"/data/*.csv", 1}, "deep": {"/**/?.csv", 2}} {
+		imported, err := load(c.path, name)
+		testkit.Check(t, err)
+		testkit.Equal(t, name, imported.Rows, c.rows)
+	}
+	testkit.Equal(t, "the record", testkit.Value[string](t, db, "SELECT concat_ws(' ', commit, file, sha256) FROM store.imports WHERE name = 'glob'"),
+		fmt.Sprintf("%s data/1.csv %x", commit, sha256.Sum256([]byte(first))))
+
+	server.Seed("owner/census", hubtest.Files{"data/1.csv": []byte("id,n\na,9\n")})
+	_, err := load("/data/1.csv", "file")
+	testkit.Fails(t, err, "--replace")
+	pinned, err := load("@"+commit+"/data/1.csv", "file")
+	testkit.Check(t, err)
+	testkit.Equal(t, "the first commit changes the table", pinned.HasChanged, false)
+}
