@@ -19,7 +19,7 @@ var update = flag.Bool("update", false, "rewrite expected output and generated p
 
 // TestMain lets the test binary stand in for almanac, with a clock that TEST_NOW can set.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"almanac": func() {
+	testscript.Main(m, map[string]func(){"client": client, "almanac": func() {
 		now := time.Now
 		if fixed, err := time.Parse(time.RFC3339, os.Getenv("TEST_NOW")); err == nil {
 			now = func() time.Time { return fixed }
