@@ -97,6 +97,7 @@ refused or a check found a fault.`,
 		definitionsCommand(a),
 	)
 	group("Keep and extend",
+		trustCommand(a),
 		importCommand(a),
 	)
 	return root

@@ -1,0 +1,156 @@
+// Package evidence imports the items that the trust index is computed from.
+package evidence
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"almanac/ingest/table"
+	"almanac/internal/text"
+	"almanac/schema"
+)
+
+// Vocabulary is the names that a coefficient set lists. Evidence is never
+// deleted, so a mistyped name must be stopped before it is stored.
+type Vocabulary struct {
+	Set                      string
+	Families, Sources, Tiers []string
+}
+
+// Report says what a file held.
+type Report struct {
+	File string `json:"file"`
+	// ImportID is 0 if nothing was new.
+	ImportID int `json:"import_id,omitzero"`
+	Rows     int `json:"rows"`
+	New      int `json:"new"`
+	// Repeats are rows equal to an item that is held, or to an earlier row.
+	Repeats  int `json:"repeats"`
+	Subjects int `json:"subjects"`
+	// Future counts the rows dated after the import.
+	Future int `json:"future"`
+}
+
+// RefusedError is a mistake in a file, of which nothing was stored.
+type RefusedError struct{ Cause error }
+
+func (e *RefusedError) Error() string { return e.Cause.Error() + "; nothing was imported" }
+func (e *RefusedError) Unwrap() error { return e.Cause }
+
+// IsFinding marks it as a fault in the input.
+func (e *RefusedError) IsFinding() {}
+
+// Import stores the items of a file that are not held yet: all of them, or none.
+func Import(ctx context.Context, warehouse *schema.DB, path string, known Vocabulary) (report Report, err error) {
+	if _, err := os.Stat(path); err != nil {
+		return report, err
+	}
+	// A connection of its own takes the temporary tables away with it.
+	db, err := warehouse.Connect(ctx)
+	if err != nil {
+		return report, err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	if report, err = stage(ctx, db, path, known); err != nil {
+		err = cmp.Or(ctx.Err(), error(&RefusedError{err}))
+	} else {
+		err = db.Transact(ctx, func() error { return store(ctx, db, &report) })
+	}
+	if err != nil {
+		return Report{}, errors.Join(err, db.Log(ctx, "trust import", "", err))
+	}
+	return report, nil
+}
+
+const maxSubject = 1000
+
+// stage checks the file, and leaves its rows in the temporary table offered.
+func stage(ctx context.Context, db *schema.DB, path string, known Vocabulary) (report Report, err error) {
+	t, err := table.Open(ctx, db, path, path)
+	if err != nil {
+		return report, err
+	}
+	defer func() { err = errors.Join(err, t.Close()) }()
+	columns := map[string]table.Column{}
+	for _, name := range []string{"subject", "family", "source", "tier", "observed_at"} {
+		if columns[name], err = t.Require(name); err != nil {
+			return report, err
+		}
+	}
+	observedAt, err := t.Time(ctx, columns["observed_at"])
+	if err != nil {
+		return report, err
+	}
+	err = db.Exec(ctx, fmt.Sprintf("CREATE TEMP TABLE offered AS SELECT row_number, %s AS subject, %s AS family, %s AS source, %s AS tier, %s AS observed_at FROM %s",
+		columns["subject"].Text(), columns["family"].Text(), columns["source"].Text(), columns["tier"].Text(), observedAt, t.Relation))
+	if err != nil {
+		return report, t.Explain(err)
+	}
+	if err := refuseFirstMistake(ctx, db, t, columns, known); err != nil {
+		return report, err
+	}
+	report, err = schema.One[Report](ctx, db,
+		"SELECT count(*) AS rows, count(DISTINCT subject) AS subjects, count(*) FILTER (observed_at > ?) AS future FROM offered", db.Options.Clock())
+	if err == nil && report.Rows == 0 {
+		err = fmt.Errorf("%s: found a header and no rows", path)
+	}
+	report.File = path
+	return report, err
+}
+
+func refuseFirstMistake(ctx context.Context, db *schema.DB, t *table.Table, columns map[string]table.Column, known Vocabulary) error {
+	first, err := schema.One[struct {
+		RowNumber int
+		Mistake   string
+	}](ctx, db, `
+		SELECT
+			row_number,
+			CASE
+				WHEN subject IS NULL OR length(subject) > ? OR regexp_matches(subject, '[\p{Cc}\x{fffd}]') THEN 'subject'
+				WHEN list_contains(?, family) IS NOT TRUE THEN 'family'
+				WHEN list_contains(?, source) IS NOT TRUE THEN 'source'
+				WHEN list_contains(?, tier) IS NOT TRUE THEN 'tier'
+				WHEN (observed_at BETWEEN '1900-01-01' AND '2200-01-01') IS NOT TRUE THEN 'observed_at'
+			END AS mistake
+		FROM offered WHERE mistake IS NOT NULL ORDER BY row_number LIMIT 1`, maxSubject, known.Families, known.Sources, known.Tiers)
+	if err != nil || first.RowNumber == 0 {
+		return err
+	}
+	oneOf := func(names []string) string {
+		return fmt.Sprintf("one that the coefficient set %s lists: %s", known.Set, strings.Join(names, ", "))
+	}
+	wanted := map[string]string{
+		"subject":     fmt.Sprintf("a name of up to %d characters, on one line", maxSubject),
+		"family":      oneOf(known.Families),
+		"source":      oneOf(known.Sources),
+		"tier":        oneOf(known.Tiers),
+		"observed_at": "a time from 1900 to 2199, such as 2026-10-01T08:00:00Z",
+	}
+	return t.Refuse(ctx, columns[first.Mistake], fmt.Sprintf("row_number = %d", first.RowNumber), wanted[first.Mistake])
+}
+
+func store(ctx context.Context, db *schema.DB, report *Report) error {
+	id, err := schema.One[int](ctx, db, "SELECT coalesce(max(import_id), 0) + 1 FROM trust.imports")
+	if err != nil {
+		return err
+	}
+	report.New, err = schema.One[int](ctx, db, `
+		INSERT INTO trust.evidence
+		SELECT DISTINCT ?::INTEGER, subject, family, source, tier, observed_at
+		FROM offered ANTI JOIN trust.evidence USING (subject, family, source, tier, observed_at)`, id)
+	report.Repeats = report.Rows - report.New
+	if err != nil || report.New == 0 {
+		return err
+	}
+	report.ImportID = id
+	file := strings.ToValidUTF8(filepath.Base(report.File), "\ufffd")
+	if err := db.Append("trust.imports", []schema.Row{{id, file, db.Options.Clock()}}); err != nil {
+		return err
+	}
+	return db.Log(ctx, "trust import", file+": "+text.Count(report.New, "new item"), nil)
+}
