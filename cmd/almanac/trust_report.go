@@ -15,6 +15,9 @@ func describeEvidence(p *page, r evidence.Report) {
 	if r.Repeats > 0 {
 		p.field("Repeats", "%s equal to an item already held or read", text.Count(r.Repeats, "row"))
 	}
+	if len(r.Alike) > 0 {
+		p.field("Warning", "%q and %q look alike and count as two subjects (%s in all; --json lists them)", r.Alike[0][0], r.Alike[0][1], text.Count(len(r.Alike), "such pair"))
+	}
 	if r.Future > 0 {
 		p.field("Future", "%s dated after now, which will count from then on", text.Count(r.Future, "row"))
 	}

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"almanac/ingest/table"
 	"almanac/internal/text"
 	"almanac/schema"
@@ -34,6 +36,8 @@ type Report struct {
 	Subjects int `json:"subjects"`
 	// Future counts the rows dated after the import.
 	Future int `json:"future"`
+	// Alike are pairs of subjects, kept apart, that may be two spellings of one.
+	Alike [][2]string `json:"alike"`
 }
 
 // RefusedError is a mistake in a file, of which nothing was stored.
@@ -86,7 +90,7 @@ func stage(ctx context.Context, db *schema.DB, path string, known Vocabulary) (r
 	if err != nil {
 		return report, err
 	}
-	err = db.Exec(ctx, fmt.Sprintf("CREATE TEMP TABLE offered AS SELECT row_number, %s AS subject, %s AS family, %s AS source, %s AS tier, %s AS observed_at FROM %s",
+	err = db.Exec(ctx, fmt.Sprintf("CREATE TEMP TABLE offered AS SELECT row_number, nfc_normalize(%s) AS subject, %s AS family, %s AS source, %s AS tier, %s AS observed_at FROM %s",
 		columns["subject"].Text(), columns["family"].Text(), columns["source"].Text(), columns["tier"].Text(), observedAt, t.Relation))
 	if err != nil {
 		return report, t.Explain(err)
@@ -148,9 +152,31 @@ func store(ctx context.Context, db *schema.DB, report *Report) error {
 		return err
 	}
 	report.ImportID = id
+	if report.Alike, err = alike(ctx, db, id); err != nil {
+		return err
+	}
 	file := strings.ToValidUTF8(filepath.Base(report.File), "\ufffd")
 	if err := db.Append("trust.imports", []schema.Row{{id, file, db.Options.Clock()}}); err != nil {
 		return err
 	}
 	return db.Log(ctx, "trust import", file+": "+text.Count(report.New, "new item"), nil)
+}
+
+// alike pairs each subject that is new in an import with an earlier one that differs only in case, width or a final full stop.
+func alike(ctx context.Context, db *schema.DB, importID int) (pairs [][2]string, err error) {
+	type subject struct {
+		Subject string
+		IsNew   bool
+	}
+	seen := map[string]string{}
+	err = schema.Each(ctx, db, "SELECT subject, min(import_id) = ? AS is_new FROM trust.evidence GROUP BY subject ORDER BY is_new, subject", []any{importID},
+		func(s subject) error {
+			key := strings.TrimSuffix(strings.ToLower(norm.NFKC.String(s.Subject)), ".")
+			if other, found := seen[key]; found && s.IsNew {
+				pairs = append(pairs, [2]string{other, s.Subject})
+			}
+			seen[key] = s.Subject
+			return nil
+		})
+	return pairs, err
 }
