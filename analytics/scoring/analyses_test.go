@@ -140,19 +140,15 @@ func TestCoverageHoldsOnSimulatedForecasts(t *testing.T) {
 func TestOnlyARealSignalIsAdopted(t *testing.T) {
 	t.Parallel()
 	db := simulate(t)
-	for split, wanted := range map[string]string{
-		"": "real ADOPT, noise HOLD, rare UNTESTABLE, ", "3000": "real ADOPT, noise HOLD, rare UNTESTABLE, ",
-		"0199": "3 untestable",
-	} {
+	const tested = "ADOPT HOLD UNTESTABLE "
+	for split, wanted := range map[string]string{"": tested, "3000": tested, "0199": "UNTESTABLE UNTESTABLE UNTESTABLE "} {
 		report, err := scoring.Signals(t.Context(), db, scoring.Split{Set: "simulated", At: split}, "blind", "signals")
 		testkit.Check(t, err)
-		found := ""
+		verdicts := map[string]string{}
 		for _, s := range report.Signals {
-			found += s.Signal + " " + s.Verdict + ", "
+			verdicts[s.Signal] = s.Verdict + " "
 		}
-		if report.Signals[0].Verdict == "UNTESTABLE" {
-			found = fmt.Sprint(len(report.Signals), " untestable")
-		}
+		found := verdicts["real"] + verdicts["noise"] + verdicts["rare"]
 		testkit.Equal(t, "verdicts at "+split, found, wanted)
 		testkit.Equal(t, "they help together at "+split, report.Combined.Verdict == "better", split != "0199")
 	}

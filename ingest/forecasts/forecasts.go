@@ -74,7 +74,7 @@ func Import(ctx context.Context, db *schema.DB, source table.Source, set string,
 	if err := db.Exec(ctx, merge); err != nil {
 		return Report{}, err
 	}
-	if err := refuseContradictions(ctx, db, file); err != nil {
+	if err := cmp.Or(refuseTwoSpellings(ctx, db, file, "merged", "forecaster"), refuseContradictions(ctx, db, file)); err != nil {
 		return Report{}, err
 	}
 	return store(ctx, db, source, set, held)

@@ -86,6 +86,19 @@ func refuseFirst(ctx context.Context, file *table.Table, rules []rule) error {
 	return nil
 }
 
+// label is the expression for an id or a name, in which an accent is the same however it was typed.
+func label(c table.Column) string { return "nfc_normalize(" + c.Text() + ")" }
+
+// refuseTwoSpellings keeps a slip of the shift key from making two forecasters or signals of one.
+func refuseTwoSpellings(ctx context.Context, db *schema.DB, file *table.Table, relation, column string) error {
+	spellings, err := schema.One[[]string](ctx, db, fmt.Sprintf(
+		"SELECT list(name ORDER BY name) FROM (SELECT DISTINCT %s AS name FROM %s) GROUP BY lower(name) HAVING count(*) > 1 ORDER BY ALL LIMIT 1", column, relation))
+	if len(spellings) > 0 {
+		return fmt.Errorf("%s: found the %ss %.80q and %.80q, which differ only in case; wanted one spelling, or clearly different names", file.Name, column, spellings[0], spellings[1])
+	}
+	return err
+}
+
 // probability is the expression for a column's probability, NULL where it is missing, and the condition for a cell that is neither.
 func (s sheet) probability(c table.Column) (value, isUnread string) {
 	value, isGiven := c.Fraction(), c.Value()+" IS NOT NULL"
@@ -115,14 +128,14 @@ func (s sheet) stage(ctx context.Context, db *schema.DB) error {
 	var names, values, unread []string
 	for _, column := range s.probabilities {
 		value, isUnread := s.probability(column)
-		names, values, unread = append(names, schema.Literal(column.Name)), append(values, value), append(unread, isUnread)
+		names, values, unread = append(names, "nfc_normalize("+schema.Literal(column.Name)+")"), append(values, value), append(unread, isUnread)
 		rules = append(rules, rule{column, isUnread + " OR " + value + " NOT BETWEEN 0 AND 1",
 			"a probability from 0 to 1, or a percentage such as 70%; if this marks a missing value, say so with --missing"})
 	}
 	each := func(cells []string) string { return "unnest([" + strings.Join(cells, ", ") + "])" }
 	forecaster, probability, isUnread := each(names), each(values), each(unread)
 	if !s.IsWide {
-		forecaster, probability, isUnread = s.forecaster.Text(), values[0], unread[0]
+		forecaster, probability, isUnread = label(s.forecaster), values[0], unread[0]
 		rules = append(rules, rule{s.forecaster, forecaster + " IS NULL AND " + probability + " IS NOT NULL", "the forecaster's name"})
 	}
 	err = db.Exec(ctx, fmt.Sprintf(`
@@ -133,8 +146,8 @@ func (s sheet) stage(ctx context.Context, db *schema.DB) error {
 			%s AS question_group, %s OR %s AS is_unread
 		FROM %s;
 		CREATE OR REPLACE TEMP TABLE incoming AS SELECT * EXCLUDE (row_number) FROM numbered_incoming`,
-		s.question.Text(), forecaster, probability, forecastAt, s.outcome.Truth(), resolvedAt, s.resolvedAt.IsDate(),
-		s.group.Text(), isUnread, isUnreadOutcome, s.Relation))
+		label(s.question), forecaster, probability, forecastAt, s.outcome.Truth(), resolvedAt, s.resolvedAt.IsDate(),
+		label(s.group), isUnread, isUnreadOutcome, s.Relation))
 	if err != nil {
 		return s.Explain(err)
 	}

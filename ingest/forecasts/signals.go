@@ -34,9 +34,15 @@ func ReadSignals(ctx context.Context, db *schema.DB, source table.Source) (strin
 	err = db.Exec(ctx, fmt.Sprintf(`
 		CREATE TEMP TABLE %s AS
 		SELECT min(row_number) AS first_row, %s AS question_id, %s AS signal, coalesce(%s, 0) AS delta FROM %s GROUP BY ALL`,
-		name, question.Text(), signal.Text(), delta.Fraction(), file.Relation))
+		name, label(question), label(signal), delta.Fraction(), file.Relation))
 	if err != nil {
 		return "", file.Explain(err)
+	}
+	if rows, err := schema.One[int](ctx, db, "SELECT count(*) FROM "+name); err != nil || rows == 0 {
+		return "", cmp.Or(err, fmt.Errorf("%s: found no signals", file.Name))
+	}
+	if err := refuseTwoSpellings(ctx, db, file, name, "signal"); err != nil {
+		return "", err
 	}
 	return name, file.Refuse(ctx, delta,
 		"row_number IN (SELECT first_row FROM "+name+" QUALIFY first_row > min(first_row) OVER (PARTITION BY question_id, signal))",

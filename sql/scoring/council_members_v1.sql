@@ -1,14 +1,15 @@
--- One row per predictor with a score on the calibration part: its Brier score there, and its weight.
+-- One row per predictor with a score on the calibration part: its Brier score there, and its weight softmax(-tau x brier).
 CREATE MACRO council_members_v1(phases_table, tau) AS TABLE
-SELECT
-    unnest(members, recursive := true),
-    unnest(softmax_v1(members, CASE WHEN tau >= 0 AND isfinite(tau::DOUBLE) THEN tau::DOUBLE ELSE error('wanted a tau of 0 or more') END)) AS weight
-FROM (
-    SELECT list({'predictor': predictor, 'brier': brier} ORDER BY predictor) AS members
-    FROM (
-        SELECT predictor, exact_mean_v1(sum(exact_v1(brier_v1(probability, outcome))), count(*)) AS brier
-        FROM query_table(phases_table)
-        WHERE phase = 'calibration' AND outcome IS NOT NULL
-        GROUP BY predictor
-    )
-);
+WITH member_briers AS (
+    SELECT predictor, exact_mean_v1(sum(exact_v1(brier_v1(probability, outcome))), count(*)) AS brier
+    FROM query_table(phases_table)
+    WHERE phase = 'calibration' AND outcome IS NOT NULL
+    GROUP BY predictor
+),
+member_weights AS (
+    SELECT members, relative_weights_v1(members, tau::DOUBLE) AS weights
+    FROM (SELECT list({'predictor': predictor, 'brier': brier} ORDER BY predictor) AS members FROM member_briers)
+    WHERE CASE WHEN tau >= 0 AND isfinite(tau::DOUBLE) THEN true ELSE error('wanted a tau of 0 or more') END
+)
+SELECT unnest(members, recursive := true), unnest(weights) / ordered_sum_v1(weights) AS weight
+FROM member_weights;
