@@ -99,12 +99,12 @@ func (c *controller) pack(fields ...string) string {
 }
 
 // controlsQuery selects the controls of the span's new capsules, in the shape of store.controls.
-func (d *deriver) controlsQuery() string {
+func (d *deriver) controlsQuery(isWanted bool) string {
 	return fmt.Sprintf(`
 		SELECT capsule_key, run_id, field[1] AS integrity_control, field[2] AS negative_control, field[3] AS detail
 		FROM (
 			SELECT capsule_key, run_id, string_split(%s(capsule_id, body), chr(30)) AS field
 			FROM store.capsules
-			JOIN (SELECT capsule_key, run_id FROM %s WHERE is_new) USING (capsule_key)
-		)`, d.controls, d.table("arrivals"))
+			JOIN (SELECT capsule_key, run_id FROM %s WHERE is_new AND %t) USING (capsule_key)
+		)`, d.controls, d.table("arrivals"), isWanted)
 }

@@ -1,55 +1,68 @@
 package analytics
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"almanac/schema"
 	"almanac/sql"
 )
 
-// deriver takes spans of runs through the steps, each of which becomes a
-// temporary table under its versioned name. It writes nothing else, so a run
-// and a replay differ only in what they do with those tables.
+// deriver takes spans of runs through the steps, each of which becomes a table
+// under its versioned name in a scratch catalogue. It writes nothing else, so a
+// run and a replay differ only in what they then do with those tables.
 type deriver struct {
-	// db is a connection of its own, as the temporary names hide public ones.
-	db *schema.DB
+	// db sees the scratch catalogue before the warehouse. So do the idle connections, on which steps run side by side.
+	db   *schema.DB
+	idle chan *schema.DB
 	// frozen and carried name the tables of the schemas store and carry.
-	frozen, carried map[string]bool
+	frozen, carried []string
 	// controls is the name of the function that gives a capsule's controls.
 	controls string
 
 	set   sql.Catalog
 	setID string
+	// tables are those of the latest span.
+	tables []string
 }
 
+// stepsAtOnce fills the gaps that one query leaves between its phases, without holding many steps' memory.
+const stepsAtOnce = 3
+
 // newDeriver starts from the stored totals if resume is set, and from none otherwise.
-func newDeriver(ctx context.Context, warehouse *schema.DB, verifier func() Verifier, resume bool) (*deriver, error) {
-	db, err := warehouse.Connect(ctx)
-	if err != nil {
+func newDeriver(ctx context.Context, warehouse *schema.DB, verifier func() Verifier, resume bool) (_ *deriver, err error) {
+	d := &deriver{idle: make(chan *schema.DB, min(stepsAtOnce, 2*warehouse.Options.Cores()-1))}
+	if d.db, err = warehouse.WithScratch(ctx); err != nil {
 		return nil, err
 	}
-	d := &deriver{db: db}
 	if err := d.prepare(ctx, verifier, resume); err != nil {
-		return nil, errors.Join(err, db.Close())
+		return nil, errors.Join(err, d.close())
 	}
 	return d, nil
 }
 
 func (d *deriver) prepare(ctx context.Context, verifier func() Verifier, resume bool) (err error) {
-	const tablesIn = "SELECT table_name FROM duckdb_tables() WHERE database_name = current_database() AND schema_name = ?"
-	if d.frozen, err = schema.Set(ctx, d.db, tablesIn, "store"); err != nil {
+	for range cap(d.idle) {
+		db, err := d.db.Connect(ctx)
+		if err != nil {
+			return err
+		}
+		d.idle <- db
+	}
+	if d.frozen, err = d.db.Tables(ctx, "store"); err != nil {
 		return err
 	}
-	if d.carried, err = schema.Set(ctx, d.db, tablesIn, "carry"); err != nil {
+	if d.carried, err = d.db.Tables(ctx, "carry"); err != nil {
 		return err
 	}
-	for _, table := range slices.Sorted(maps.Keys(d.carried)) {
-		if err := d.db.Exec(ctx, fmt.Sprintf("CREATE TEMP TABLE carried_%[1]s AS FROM carry.%[1]s WHERE %t", table, resume)); err != nil {
+	for _, table := range d.carried {
+		if err := d.db.Exec(ctx, fmt.Sprintf("CREATE TABLE carried_%[1]s AS FROM carry.%[1]s WHERE %t", table, resume)); err != nil {
 			return err
 		}
 	}
@@ -57,107 +70,156 @@ func (d *deriver) prepare(ctx context.Context, verifier func() Verifier, resume 
 	return err
 }
 
-// use makes a set's macros from its verified text, whatever the catalogue holds under those names.
-func (d *deriver) use(ctx context.Context, set sql.Catalog) error {
-	d.set, d.setID = set, set.Fingerprint()
-	for _, definition := range set {
-		if err := d.db.Exec(ctx, set.Statement(definition, true)); err != nil {
+func (d *deriver) close() (err error) {
+	for range len(d.idle) {
+		err = errors.Join(err, (<-d.idle).Close())
+	}
+	return errors.Join(err, d.db.Close())
+}
+
+// use makes a set's macros from its verified text, whatever the warehouse's catalogue holds under those names.
+func (d *deriver) use(ctx context.Context, fingerprint string) (err error) {
+	if d.set, err = d.db.DefinitionSet(ctx, fingerprint); err != nil {
+		return err
+	}
+	d.setID = fingerprint
+	for _, definition := range d.set {
+		if definition.Role == sql.Step {
+			continue // each is run once, as its text
+		}
+		if err := d.db.Exec(ctx, d.set.Statement(definition, false)); err != nil {
 			return fmt.Errorf("definition %s: %w", definition.Name, err)
 		}
 	}
-	return d.db.Exec(ctx, "CREATE OR REPLACE TEMP TABLE kinds AS "+schema.KindsQuery(set))
+	return d.db.Exec(ctx, "CREATE OR REPLACE TABLE kinds AS "+schema.KindsQuery(d.set))
 }
 
-func (d *deriver) step(family string) sql.Definition {
-	return d.set[slices.IndexFunc(d.set, func(step sql.Definition) bool { return step.Role == sql.Step && step.Family() == family })]
+// table is the table of the step of that family.
+func (d *deriver) table(family string) string {
+	return d.set[slices.IndexFunc(d.set, func(step sql.Definition) bool { return step.Role == sql.Step && step.Family() == family })].Identifier()
 }
 
-// table is the temporary table of the step of that family.
-func (d *deriver) table(family string) string { return d.step(family).Identifier() }
+// outputs gives the steps that belong in the given tables.
+func (d *deriver) outputs(tables []string) sql.Catalog {
+	return slices.DeleteFunc(d.set.Of(sql.Step), func(step sql.Definition) bool { return !slices.Contains(tables, step.Family()) })
+}
 
-// derive computes every step for the span, and calls done after each.
-func (d *deriver) derive(ctx context.Context, span []schema.Run, done func(step sql.Definition) error) error {
+// job makes one table, once those that it reads are made.
+type job struct {
+	table string
+	reads []string
+	make  func(context.Context, *schema.DB) error
+}
+
+// derive makes every table for the span. Without withControls, the table of controls is left empty.
+func (d *deriver) derive(ctx context.Context, span []schema.Run, withControls bool) error {
 	if d.setID != span[0].DefinitionSet {
-		set, err := d.db.DefinitionSet(ctx, span[0].DefinitionSet)
-		if err != nil {
-			return err
-		}
-		if err := d.use(ctx, set); err != nil {
+		if err := d.use(ctx, span[0].DefinitionSet); err != nil {
 			return err
 		}
 	}
 	if err := d.describeSpan(ctx, span); err != nil {
 		return err
 	}
-	// The predictors stand between the step that gives their inputs and all the steps that it does not need.
-	inputs := d.step("inputs")
-	steps := d.set.WithNeeds(inputs.Name).Of(sql.Step)
+	creating := func(table, query string) func(context.Context, *schema.DB) error {
+		return func(ctx context.Context, db *schema.DB) error {
+			return db.Exec(ctx, "CREATE TABLE "+table+" AS "+query)
+		}
+	}
+	jobs := []job{
+		{"span_controls", []string{d.table("arrivals")}, creating("span_controls", d.controlsQuery(withControls))},
+		{"predictor_outputs", []string{d.table("inputs")}, d.predict},
+	}
 	for _, step := range d.set.Of(sql.Step) {
-		if _, isEarly := steps.Find(step.Name); !isEarly {
-			steps = append(steps, step)
-		}
+		jobs = append(jobs, job{step.Identifier(), sql.Keywords(step.Text), creating(step.Identifier(), step.Text)})
 	}
-	var carry string
-	for _, step := range steps {
-		if err := d.db.Exec(ctx, fmt.Sprintf("CREATE OR REPLACE TEMP TABLE %[1]s AS FROM %[1]s()", step.Identifier())); err != nil {
-			return fmt.Errorf("definition %s: %w", step.Name, err)
-		}
-		if err := done(step); err != nil {
-			return err
-		}
-		if step.Name == inputs.Name {
-			if err := d.predict(ctx); err != nil {
-				return err
+	return d.perform(ctx, jobs)
+}
+
+func (d *deriver) perform(ctx context.Context, jobs []job) error {
+	made := map[string]chan struct{}{}
+	for _, j := range jobs {
+		made[j.table], d.tables = make(chan struct{}), append(d.tables, j.table)
+	}
+	workers, ctx := errgroup.WithContext(ctx)
+	for _, j := range jobs {
+		workers.Go(func() error {
+			for _, table := range j.reads {
+				if ready, isJob := made[table]; isJob {
+					select {
+					case <-ready:
+					case <-ctx.Done():
+						return ctx.Err()
+					}
+				}
 			}
-		}
-		if d.carried[step.Family()] {
-			carry += fmt.Sprintf("DROP TABLE carried_%[1]s; ALTER TABLE %s RENAME TO carried_%[1]s;", step.Family(), step.Identifier())
-		}
+			db := <-d.idle
+			defer func() { d.idle <- db }()
+			if err := j.make(ctx, db); err != nil {
+				return fmt.Errorf("%s: %w", j.table, err)
+			}
+			close(made[j.table])
+			return nil
+		})
 	}
-	return d.db.Exec(ctx, carry)
+	return workers.Wait()
+}
+
+// advance makes the span's totals the carried ones, and drops its other tables.
+func (d *deriver) advance(ctx context.Context) error {
+	var statements strings.Builder
+	for _, step := range d.outputs(d.carried) {
+		fmt.Fprintf(&statements, "DROP TABLE carried_%[1]s; ALTER TABLE %s RENAME TO carried_%[1]s;", step.Family(), step.Identifier())
+	}
+	for _, table := range d.tables {
+		fmt.Fprintf(&statements, "DROP TABLE IF EXISTS %s;", table)
+	}
+	d.tables = nil
+	return d.db.Exec(ctx, statements.String())
 }
 
 func (d *deriver) describeSpan(ctx context.Context, span []schema.Run) error {
-	err := d.db.Exec(ctx, "CREATE OR REPLACE TEMP TABLE planned (run_id INTEGER, cutoff TIMESTAMPTZ, recorded_at TIMESTAMPTZ, predictors VARCHAR[], stand_in_id INTEGER)")
-	if err != nil {
-		return err
+	var runs, batches []schema.Row
+	for _, run := range span {
+		runs = append(runs, schema.Row{run.ID, run.Cutoff, run.RecordedAt, d.set.Of(sql.Predictor).Names(), run.StandInID})
+		for _, batch := range run.Batches {
+			batches = append(batches, schema.Row{run.ID, batch.Root, batch.PublishedAt})
+		}
 	}
-	rows := make([]schema.Row, len(span))
-	for i, run := range span {
-		rows[i] = schema.Row{run.ID, run.Cutoff, run.RecordedAt, d.set.Of(sql.Predictor).Names(), run.StandInID}
-	}
-	if err := d.db.Append("temp.planned", rows); err != nil {
+	err := d.db.Exec(ctx, `
+		CREATE OR REPLACE TABLE span_batches AS FROM store.run_batches LIMIT 0;
+		CREATE OR REPLACE TABLE span_runs (run_id INTEGER, cutoff TIMESTAMPTZ, recorded_at TIMESTAMPTZ, predictors VARCHAR[], stand_in_id INTEGER)`)
+	if err = cmp.Or(err, d.db.Append("scratch.span_runs", runs), d.db.Append("scratch.span_batches", batches)); err != nil {
 		return err
 	}
 	return d.db.Exec(ctx, `
-		CREATE OR REPLACE TEMP TABLE span AS
-		SELECT planned.*, n AS stand_in_n, s AS stand_in_s FROM planned LEFT JOIN store.stand_ins USING (stand_in_id)`)
+		CREATE OR REPLACE TABLE span AS
+		SELECT span_runs.*, n AS stand_in_n, s AS stand_in_s FROM span_runs LEFT JOIN store.stand_ins USING (stand_in_id)`)
 }
 
 // predict gives each predictor the public columns of the inputs, and lists their
 // answers by capsule. A predictor keeps its rows in order, so no join needs a hash.
-func (d *deriver) predict(ctx context.Context) error {
+func (d *deriver) predict(ctx context.Context, db *schema.DB) error {
 	names := d.set.Of(sql.Predictor).Names()
 	var answers, joins []string
 	for i, name := range names {
 		predictor, _ := d.set.Find(name)
-		answers = append(answers, fmt.Sprintf("CASE WHEN p%d.capsule_id = input.capsule_id THEN p%[1]d.probability::DOUBLE END", i))
+		answers = append(answers, fmt.Sprintf("p%d.probability::DOUBLE", i))
 		joins = append(joins, fmt.Sprintf("POSITIONAL JOIN %s() AS p%d", predictor.Identifier(), i))
 	}
-	columns, err := schema.One[string](ctx, d.db, "SELECT string_agg(column_name, ', ') FROM (DESCRIBE almanac.main.prediction_inputs)")
+	columns, err := schema.One[string](ctx, db, "SELECT string_agg(column_name, ', ') FROM (DESCRIBE almanac.main.prediction_inputs)")
 	if err != nil {
 		return err
 	}
-	err = d.db.Exec(ctx, fmt.Sprintf(`
-		CREATE OR REPLACE TEMP VIEW prediction_inputs AS SELECT %s FROM %s;
-		CREATE OR REPLACE TEMP TABLE predictor_outputs AS SELECT capsule_key, run_id, [%s] AS probabilities FROM %[2]s AS input %[4]s`,
+	err = db.Exec(ctx, fmt.Sprintf(`
+		CREATE OR REPLACE VIEW prediction_inputs AS SELECT %s FROM %s;
+		CREATE TABLE predictor_outputs AS SELECT capsule_key, run_id, [%s] AS probabilities FROM %[2]s AS input %[4]s`,
 		columns, d.table("inputs"), strings.Join(answers, ", "), strings.Join(joins, " ")))
 	if err != nil {
-		return fmt.Errorf("predictors: %w", err)
+		return err
 	}
-	failed, err := schema.One[int](ctx, d.db, `
-		SELECT min(position) FROM (SELECT unnest(probabilities) AS p, generate_subscripts(probabilities, 1) AS position FROM predictor_outputs)
-		WHERE (p BETWEEN 0 AND 1) IS NOT TRUE`)
+	failed, err := schema.One[int](ctx, db, `
+		SELECT min(list_position([(p BETWEEN 0 AND 1) IS TRUE FOR p IN probabilities], false)) FROM predictor_outputs`)
 	if failed > 0 {
 		return fmt.Errorf("predictor %s gave a capsule no probability from 0 to 1, so nothing was frozen; add a later version with `almanac definitions add`", names[failed-1])
 	}

@@ -165,7 +165,7 @@ func explainCapsule(ctx context.Context, db *schema.DB, key int64) (*Explained, 
 		Explained
 		Text, KeyID string
 	}](ctx, db, `
-		SELECT capsule_id, capsule.kind, subject_id, facet, state, observed_at, batch_root, body AS text, key_id
+		SELECT capsule_id, capsule.kind, subject_id, facet_v1(claim, facet_member) AS facet, state, observed_at, batch_root, body AS text, key_id
 		FROM store.known_capsules AS capsule
 		JOIN store.batches USING (batch_root)
 		JOIN store.documents ON sha256 = record_sha256

@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"almanac/internal/progress"
 	"almanac/schema"
-	"almanac/sql"
 )
 
 // Replayed compares what runs froze with what their inputs give now.
@@ -62,20 +60,27 @@ func Replay(ctx context.Context, db *schema.DB, day string, display progress.Dis
 	if err != nil {
 		return result, err
 	}
-	defer func() { err = errors.Join(err, d.db.Close()) }()
+	defer func() { err = errors.Join(err, d.close()) }()
 	bar := display.Count("replaying runs", int64(end))
 	defer bar.Done()
 	r := &replayer{deriver: d, result: Replayed{Runs: end - first}}
 	// The runs before are derived only for their running totals.
 	for _, span := range slices.Concat(spansOf(runs[:first]), spansOf(runs[first:end])) {
-		r.span, r.isCompared = span, span[0].ID >= runs[first].ID
-		if err := d.derive(ctx, span, func(step sql.Definition) error { return r.compareStep(ctx, step) }); err != nil {
+		r.span = span
+		isCompared := span[0].ID >= runs[first].ID
+		if err = d.derive(ctx, span, isCompared); err == nil && isCompared {
+			err = r.compareSpan(ctx)
+		}
+		if err != nil {
+			return r.result, err
+		}
+		if err := d.advance(ctx); err != nil {
 			return r.result, err
 		}
 		bar.Add(int64(len(span)))
 	}
 	if end == len(runs) {
-		for _, table := range slices.Sorted(maps.Keys(d.carried)) {
+		for _, table := range d.carried {
 			if err := r.compare(ctx, "carry."+table, "FROM carry."+table, "FROM carried_"+table); err != nil {
 				return r.result, err
 			}
@@ -86,33 +91,31 @@ func Replay(ctx context.Context, db *schema.DB, day string, display progress.Dis
 
 type replayer struct {
 	*deriver
-	span       []schema.Run
-	isCompared bool
-	result     Replayed
+	span   []schema.Run
+	result Replayed
 }
 
-func (r *replayer) compareStep(ctx context.Context, step sql.Definition) error {
+func (r *replayer) compareSpan(ctx context.Context) error {
 	inSpan := fmt.Sprintf(" WHERE run_id BETWEEN %d AND %d", r.span[0].ID, r.span[len(r.span)-1].ID)
-	switch table := step.Family(); {
-	case !r.isCompared:
-		return nil
-	case table == "arrivals":
-		return r.compareControls(ctx, inSpan)
-	case table == "commitments":
-		return r.compare(ctx, "runs", "SELECT run_id, predictors, commitment FROM store.runs"+inSpan,
-			"SELECT run_id, predictors, commitment FROM span JOIN "+step.Identifier()+" USING (run_id)")
-	case table == "reactions":
+	const commitment = "SELECT run_id, predictors, commitment FROM "
+	if err := r.compare(ctx, "runs", commitment+"store.runs"+inSpan, commitment+"span JOIN "+r.table("commitments")+" USING (run_id)"); err != nil {
+		return err
+	}
+	before := len(r.result.Differences)
+	for _, step := range r.outputs(r.frozen) {
+		if err := r.compare(ctx, step.Family(), "FROM store."+step.Family()+inSpan, "FROM "+step.Identifier()); err != nil {
+			return err
+		}
+	}
+	if len(r.result.Differences) > before {
 		if err := r.compareProbabilities(ctx, inSpan); err != nil {
 			return err
 		}
-		fallthrough
-	case r.frozen[table]:
-		return r.compare(ctx, table, "FROM store."+table+inSpan, "FROM "+step.Identifier())
 	}
-	return nil
+	return r.compareControls(ctx, inSpan)
 }
 
-// compareProbabilities goes capsule by capsule, so that an edited probability is named by its capsule.
+// compareProbabilities follows a difference down to the capsules, whose probabilities are stored only once.
 func (r *replayer) compareProbabilities(ctx context.Context, inSpan string) error {
 	const columns = "SELECT capsule_key, reaction.run_id, list_append(probabilities, probability) AS probabilities"
 	stored := columns + " FROM (FROM store.reactions" + inSpan + ") AS reaction JOIN store.predictions USING (prediction_key)"
@@ -130,7 +133,7 @@ func (r *replayer) compareProbabilities(ctx context.Context, inSpan string) erro
 func (r *replayer) compareControls(ctx context.Context, inSpan string) error {
 	current := ControlVersions()
 	if !slices.ContainsFunc(r.span, func(run schema.Run) bool { return !slices.Equal(run.Controls, current) }) {
-		return r.compare(ctx, "controls", "FROM store.controls"+inSpan, r.controlsQuery())
+		return r.compare(ctx, "controls", "FROM store.controls"+inSpan, "FROM span_controls")
 	}
 	// A kind is comparable if its run had this release's integrity control, and the same mirror or none.
 	err := r.db.Exec(ctx, `
@@ -147,7 +150,7 @@ func (r *replayer) compareControls(ctx context.Context, inSpan string) error {
 	}
 	r.result.SkippedControls += skipped
 	const comparable = "FROM (%s) ANTI JOIN outdated USING (capsule_key)"
-	return r.compare(ctx, "controls", fmt.Sprintf(comparable, "FROM store.controls"+inSpan), fmt.Sprintf(comparable, r.controlsQuery()))
+	return r.compare(ctx, "controls", fmt.Sprintf(comparable, "FROM store.controls"+inSpan), fmt.Sprintf(comparable, "FROM span_controls"))
 }
 
 // shownDifferences is the most rows that are listed for one table and span.

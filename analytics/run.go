@@ -68,11 +68,17 @@ func Freeze(ctx context.Context, db *schema.DB, runs []schema.Run, o RunOptions)
 	if err != nil {
 		return report, err
 	}
-	defer func() { err = errors.Join(err, d.db.Close()) }()
+	defer func() { err = errors.Join(err, d.close()) }()
 	bar := o.Progress.Count("making runs", int64(len(runs)))
 	defer bar.Done()
 	for _, span := range spansOf(runs) {
+		if err := d.derive(ctx, span, true); err != nil {
+			return report, err
+		}
 		if err := d.db.Transact(ctx, func() error { return d.freeze(ctx, span, &report) }); err != nil {
+			return report, err
+		}
+		if err := d.advance(ctx); err != nil {
 			return report, err
 		}
 		bar.Add(int64(len(span)))
@@ -101,31 +107,22 @@ func spansOf(runs []schema.Run) (spans [][]schema.Run) {
 	return spans
 }
 
+// freeze stores what was derived for the span.
 func (d *deriver) freeze(ctx context.Context, span []schema.Run, report *RunReport) error {
-	var batches, indexes []schema.Row
+	statements := "INSERT INTO store.run_batches FROM span_batches; INSERT INTO store.controls BY NAME FROM span_controls;"
+	for _, step := range d.outputs(d.frozen) {
+		statements += fmt.Sprintf("INSERT INTO store.%s BY NAME FROM %s;", step.Family(), step.Identifier())
+	}
+	for _, step := range d.outputs(d.carried) {
+		statements += fmt.Sprintf("DELETE FROM carry.%[1]s; INSERT INTO carry.%[1]s BY NAME FROM %s;", step.Family(), step.Identifier())
+	}
+	var indexes []schema.Row
 	for _, run := range span {
-		for _, batch := range run.Batches {
-			batches = append(batches, schema.Row{run.ID, batch.Root, batch.PublishedAt})
-		}
 		for _, index := range run.Indexes {
 			indexes = append(indexes, schema.Row{run.ID, index})
 		}
 	}
-	if err := cmp.Or(d.db.Append("store.run_batches", batches), d.db.Append("store.run_indexes", indexes)); err != nil {
-		return err
-	}
-	err := d.derive(ctx, span, func(step sql.Definition) error {
-		switch table := step.Family(); {
-		case table == "arrivals":
-			return d.db.Exec(ctx, "INSERT INTO store.controls BY NAME "+d.controlsQuery())
-		case d.frozen[table]:
-			return d.db.Exec(ctx, fmt.Sprintf("INSERT INTO store.%s BY NAME FROM %s", table, step.Identifier()))
-		case d.carried[table]:
-			return d.db.Exec(ctx, fmt.Sprintf("DELETE FROM carry.%[1]s; INSERT INTO carry.%[1]s BY NAME FROM %s", table, step.Identifier()))
-		}
-		return nil
-	})
-	if err != nil {
+	if err := cmp.Or(d.db.Exec(ctx, statements), d.db.Append("store.run_indexes", indexes)); err != nil {
 		return err
 	}
 	return d.record(ctx, span, report)

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"strconv"
@@ -25,7 +26,7 @@ type kindFile struct {
 	inScores, isEmpty bool
 }
 
-// writeDayJSON has the engine write every row into one file, and deals them out by kind.
+// writeDayJSON has the engine write every row in turn, and deals them out by kind.
 func (w *writer) writeDayJSON(ctx context.Context, db *schema.DB, d day) error {
 	kinds, err := schema.Rows[string](ctx, db, "SELECT kind FROM frozen UNION SELECT kind FROM changed WHERE status = 'scored' ORDER BY kind")
 	if err != nil || len(kinds) == 0 {
@@ -34,12 +35,6 @@ func (w *writer) writeDayJSON(ctx context.Context, db *schema.DB, d day) error {
 	if err := db.Exec(ctx, "SET VARIABLE kinds = ?::VARCHAR[]", kinds); err != nil {
 		return err
 	}
-	rows := w.stagingPath("rows of " + d.Date)
-	defer os.Remove(rows)
-	err = db.Exec(ctx, fmt.Sprintf("COPY (%s) TO %s (FORMAT csv, HEADER false, QUOTE '', ESCAPE '', DELIMITER '\x01', USE_TMP_FILE false)", embedded("day/json.sql"), schema.Literal(rows)))
-	if err != nil {
-		return fmt.Errorf("JSON of %s: %w", d.Date, err)
-	}
 	outputs := make([]*kindFile, len(kinds))
 	for i, kind := range kinds {
 		if outputs[i], err = w.openKindFile(d, kind); err != nil {
@@ -47,8 +42,10 @@ func (w *writer) writeDayJSON(ctx context.Context, db *schema.DB, d day) error {
 		}
 		defer outputs[i].file.Close()
 	}
-	if err := dealRows(rows, outputs); err != nil {
-		return err
+	// JSON holds no raw control character, so this "CSV" of one column is never quoted.
+	const lines = "FORMAT csv, HEADER false, QUOTE '', ESCAPE '', DELIMITER '\x01'"
+	if err := db.Stream(ctx, embedded("day/json.sql"), lines, func(rows io.Reader) error { return dealRows(rows, outputs) }); err != nil {
+		return fmt.Errorf("JSON of %s: %w", d.Date, err)
 	}
 	for _, k := range outputs {
 		k.beginScores()
@@ -82,12 +79,7 @@ func (w *writer) openKindFile(d day, kind string) (*kindFile, error) {
 	return k, err
 }
 
-func dealRows(path string, outputs []*kindFile) error {
-	source, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
+func dealRows(source io.Reader, outputs []*kindFile) error {
 	lines := bufio.NewScanner(source)
 	lines.Buffer(make([]byte, 256<<10), math.MaxInt)
 	for lines.Scan() {

@@ -21,28 +21,31 @@ type Options struct {
 	Dir string
 	// Day, if set, is derived again even if its files look current.
 	Day string
-	// Gate is asked before anything is written, with the number of runs that are exported already. It may be nil.
-	Gate     func(exported int) error
+	// Gate is asked before anything is put in place, with the number of runs that are exported already. It may be nil.
+	Gate     func(ctx context.Context, db *schema.DB, exported int) error
 	Progress progress.Display
 }
 
 // Export writes the days that are missing or changed, and the files that describe the whole.
 func Export(ctx context.Context, db *schema.DB, o Options) (Report, error) {
+	var summary Summary
 	plan := func(w *writer) error {
+		// Nothing is in place before all tasks are done, so the gate can be one of them.
 		if o.Gate != nil {
-			if err := o.Gate(w.manifest.SharedRuns(w.previous)); err != nil {
-				return err
-			}
+			w.tasks = append(w.tasks, func(ctx context.Context, db *schema.DB) error {
+				return o.Gate(ctx, db, w.manifest.SharedRuns(w.previous))
+			})
 		}
+		w.tasks = append(w.tasks, func(ctx context.Context, db *schema.DB) (err error) {
+			summary, err = schema.One[Summary](ctx, db, embedded("day/summary.sql"))
+			return err
+		})
 		w.planTable("archive/tables/", "store.probes", "batch_root IN (FROM store.shown)")
 		return w.planDays(ctx, o.Day)
 	}
 	finish := func(w *writer) error {
-		summary, err := summarise(ctx, db, w.manifest, w.listed())
-		if err != nil {
-			return err
-		}
-		return w.writePages(ctx, summary)
+		summary.complete(w.manifest, w.listed())
+		return w.writePages(ctx, &summary)
 	}
 	return write(ctx, db, o.Dir, manifest.Export, o.Progress, plan, finish)
 }

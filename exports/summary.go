@@ -1,8 +1,6 @@
 package exports
 
 import (
-	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -54,32 +52,14 @@ type Summary struct {
 
 // Score is one row of the scoreboard.
 type Score struct {
-	Label             string   `json:"label"`
-	Predictor         string   `json:"predictor"`
-	N                 int      `json:"n"`
-	Brier             float64  `json:"brier"`
-	LogLoss           float64  `json:"log_loss"`
-	CertainMisses     int      `json:"certain_misses"`
-	Reliability       float64  `json:"reliability"`
-	Resolution        float64  `json:"resolution"`
-	Uncertainty       float64  `json:"uncertainty"`
-	BinnedReliability float64  `json:"binned_reliability"`
-	BinnedResolution  float64  `json:"binned_resolution"`
-	BinnedRemainder   float64  `json:"binned_remainder"`
-	AUC               *float64 `json:"auc"`
-	Skill             *float64 `json:"skill"`
+	Label string `json:"label"`
+	schema.Scores
 }
 
-// Comparison is one predictor's Brier score minus another's, on what both answered.
+// Comparison is one pair of predictors.
 type Comparison struct {
-	Label      string   `json:"label"`
-	A          string   `json:"predictor_a"`
-	B          string   `json:"predictor_b"`
-	N          int      `json:"n"`
-	Difference float64  `json:"brier_difference"`
-	Low        *float64 `json:"ci_low"`
-	High       *float64 `json:"ci_high"`
-	Verdict    string   `json:"verdict"`
+	Label string `json:"label"`
+	schema.Comparison
 }
 
 // Point is one point of a reliability diagram.
@@ -137,11 +117,8 @@ type Tally struct {
 	N       int    `json:"n"`
 }
 
-func summarise(ctx context.Context, db *schema.DB, m *manifest.Manifest, files []manifest.File) (*Summary, error) {
-	s, err := schema.One[Summary](ctx, db, embedded("day/summary.sql"))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", latestPath, err)
-	}
+// complete adds what the manifest knows to what the query gave.
+func (s *Summary) complete(m *manifest.Manifest, files []manifest.File) {
 	s.Schema, s.Notice, s.Publisher, s.IsSynthetic = "almanac.latest/1", Notice, m.Publisher, m.IsSynthetic
 	s.StandIns, s.Errata, s.Supersedes, s.Commitment = m.StandIns, m.Errata, m.Supersedes, m.Commitment()
 	if i := slices.IndexFunc(s.Scoreboard, func(row Score) bool { return row.Predictor == published }); i >= 0 {
@@ -153,7 +130,6 @@ func summarise(ctx context.Context, db *schema.DB, m *manifest.Manifest, files [
 			s.Files = append(s.Files, file.Path)
 		}
 	}
-	return &s, nil
 }
 
 // Against is the published series compared with the latest version of the reference.

@@ -90,10 +90,18 @@ func (b *boundedText) Read(p []byte) (int, error) {
 }
 
 func tooLarge(limit int64) error {
-	return fmt.Errorf("file inflates past the limit of %d bytes: eight times its record's uncompressed_bytes, plus 1 MiB", limit)
+	return fmt.Errorf("file inflates past the limit of %d bytes (beside a record, eight times its uncompressed_bytes plus 1 MiB)", limit)
 }
 
-func (r *capsuleReader) openParquet(limit int64) error {
+// refusePanic makes an error of the Parquet reader's panic at some damaged files.
+func refusePanic(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the Parquet file is damaged: %v", cause)
+	}
+}
+
+func (r *capsuleReader) openParquet(limit int64) (err error) {
+	defer refusePanic(&err)
 	info, err := r.file.Stat()
 	if err != nil {
 		return err
@@ -109,6 +117,7 @@ func (r *capsuleReader) openParquet(limit int64) error {
 	rows, buffer := parquet.NewReader(table), make([]parquet.Row, 1)
 	number, read := 0, int64(0)
 	r.next = func() (capsule []byte, row int, err error) {
+		defer refusePanic(&err)
 		number++
 		if n, err := rows.ReadRows(buffer); n == 0 {
 			return nil, number, cmp.Or(err, io.EOF)

@@ -102,9 +102,12 @@ func TestADamagedBatchIsRefusedWholeAndAGoodCopyLoadsLater(t *testing.T) {
 			b.Gzip = withLine(7, bytes.Repeat([]byte("\n"), int(b.Record.File.InflationLimit())))
 		},
 		"line 8: capsule is over the limit of 4": func(b *synth.Batch) { b.Gzip = withLine(7, bytes.Repeat([]byte("x"), wire.MaxCapsuleBytes+3)) },
-		"counts of states":                       func(b *synth.Batch) { b.Signed = publisher.SignRecord(miscounted) },
-		"record.json: not the file that was":     func(b *synth.Batch) { b.Document = bytes.Replace(b.Document, []byte("csoai"), []byte("csoaj"), 1) },
-		"record.signed.json: payload hash":       func(b *synth.Batch) { b.Sidecar = bytes.Replace(b.Sidecar, []byte("5000"), []byte("5001"), 1) },
+		"1/capsules.jsonl.gz": func(b *synth.Batch) {
+			b.Gzip = append([]byte("PAR1"), bytes.Repeat([]byte("\x08\x00\x00\x00PAR1"), 9)...)
+		},
+		"counts of states":                   func(b *synth.Batch) { b.Signed = publisher.SignRecord(miscounted) },
+		"record.json: not the file that was": func(b *synth.Batch) { b.Document = bytes.Replace(b.Document, []byte("csoai"), []byte("csoaj"), 1) },
+		"record.signed.json: payload hash":   func(b *synth.Batch) { b.Sidecar = bytes.Replace(b.Sidecar, []byte("5000"), []byte("5001"), 1) },
 	} {
 		damaged := *victim
 		damage(&damaged)

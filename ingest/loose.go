@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
+	"os"
 	"slices"
 	"strings"
 
@@ -31,8 +31,17 @@ type looseFile struct {
 	faults []*wire.Fault
 }
 
+// openLoose has no record to take a limit from, so it takes an archive's.
+func openLoose(f file) (*capsuleReader, error) {
+	info, err := os.Stat(f.path)
+	if err != nil {
+		return nil, err
+	}
+	return openCapsules(f.path, roomFor(info.Size()))
+}
+
 func holdsCapsules(f file) bool {
-	reader, err := openCapsules(f.path, math.MaxInt64)
+	reader, err := openLoose(f)
 	if err != nil {
 		return false
 	}
@@ -94,7 +103,7 @@ func (l *loader) matchLoose(ctx context.Context, beside []*batchCopy, found find
 }
 
 func readLoose(ctx context.Context, f file, leaves []file) (*looseFile, error) {
-	reader, err := openCapsules(f.path, math.MaxInt64)
+	reader, err := openLoose(f)
 	if err != nil {
 		return nil, err
 	}
@@ -166,7 +175,7 @@ func (content *looseFile) extract(f file, wanted []*verdict, scratch string) (co
 			targets[row] = append(targets[row], out)
 		}
 	}
-	reader, err := openCapsules(f.path, math.MaxInt64)
+	reader, err := openLoose(f)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,8 @@ import (
 // maxExpansion bounds what an archive may unpack to. Capsules as plain text shrink about 15-fold.
 const maxExpansion = 200
 
+func roomFor(size int64) int64 { return maxExpansion*size + 4*wire.MaxDocumentBytes }
+
 var archiveName = regexp.MustCompile(`(?i)\.(zip|tar\.gz|tgz|tar)$`)
 
 // unpack writes the files of an archive that could be part of a publication into dir.
@@ -34,7 +36,7 @@ func unpack(archive, dir string) error {
 	if err != nil {
 		return err
 	}
-	u := unpacker{dir: dir, room: maxExpansion*info.Size() + 4*wire.MaxDocumentBytes}
+	u := unpacker{dir: dir, room: roomFor(info.Size())}
 	switch strings.ToLower(filepath.Ext(archive)) {
 	case ".zip":
 		err = u.zip(source, info.Size())

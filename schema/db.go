@@ -6,15 +6,12 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/duckdb/duckdb-go/v2"
-	"github.com/go-viper/mapstructure/v2"
 )
 
 // DB is one connection to an engine. It serves one goroutine; see Connect.
@@ -25,8 +22,8 @@ type DB struct {
 	Options Options
 
 	pool *sql.DB
-	// attached is set when the engine has a warehouse.
-	attached bool
+	// view is the statement that makes a connection see what this one sees.
+	view string
 	// created is the warehouse's path if this connection made the file.
 	created  string
 	cleanups []func() error
@@ -38,13 +35,36 @@ func (db *DB) Connect(ctx context.Context) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	other := &DB{Conn: conn, Options: db.Options, pool: db.pool, attached: db.attached, cleanups: []func() error{conn.Close}}
-	if db.attached {
-		if err := other.Exec(ctx, "USE "+catalogName); err != nil {
+	other := &DB{Conn: conn, Options: db.Options, pool: db.pool, view: db.view, cleanups: []func() error{conn.Close}}
+	if db.view != "" {
+		if err := other.Exec(ctx, db.view); err != nil {
 			return nil, errors.Join(err, other.Close())
 		}
 	}
 	return other, nil
+}
+
+// WithScratch opens a connection that creates things in memory, and finds them before
+// the warehouse's own. Unlike temporary tables, they are shared with the connections
+// made from it, and are cut into row groups small enough to keep every thread busy.
+func (db *DB) WithScratch(ctx context.Context) (*DB, error) {
+	other, err := db.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	other.view = fmt.Sprintf("SET search_path = 'scratch.main,%[1]s.main,%[1]s.store,%[1]s.carry'", catalogName)
+	other.cleanups = append(other.cleanups, func() error {
+		return other.Exec(context.WithoutCancel(ctx), db.view+"; DETACH DATABASE IF EXISTS scratch")
+	})
+	if err := other.Exec(ctx, "ATTACH ':memory:' AS scratch (ROW_GROUP_SIZE 16384);"+other.view); err != nil {
+		return nil, errors.Join(err, other.Close())
+	}
+	return other, nil
+}
+
+// Tables names the tables of one of the warehouse's schemas.
+func (db *DB) Tables(ctx context.Context, schema string) ([]string, error) {
+	return Rows[string](ctx, db, "SELECT table_name FROM duckdb_tables() WHERE database_name = ? AND schema_name = ? ORDER BY 1", catalogName, schema)
 }
 
 // Close releases the connection, and the file if this connection opened it.
@@ -73,130 +93,6 @@ func (db *DB) Transact(ctx context.Context, work func() error) error {
 		return err
 	}
 	return db.Exec(context.WithoutCancel(ctx), "COMMIT")
-}
-
-// Rows runs a query and fills one T per row: a struct by column name (its JSON
-// tag, or its field's name without underscores), anything else from the one column.
-func Rows[T any](ctx context.Context, db *DB, query string, args ...any) ([]T, error) {
-	all := []T{}
-	err := Each(ctx, db, query, args, func(row T) error {
-		all = append(all, row)
-		return nil
-	})
-	return all, err
-}
-
-// One is Rows for a query with one row. With none it gives T's zero value.
-func One[T any](ctx context.Context, db *DB, query string, args ...any) (row T, err error) {
-	rows, err := Rows[T](ctx, db, query, args...)
-	if len(rows) > 0 {
-		row = rows[0]
-	}
-	return row, err
-}
-
-// Each is Rows without collecting them.
-func Each[T any](ctx context.Context, db *DB, query string, args []any, visit func(T) error) error {
-	rows, err := db.Conn.QueryContext(ctx, query, args...)
-	if err != nil {
-		return Explain(ctx, err)
-	}
-	defer rows.Close()
-	columns, err := rows.Columns()
-	if err != nil {
-		return err
-	}
-	values, targets := make([]any, len(columns)), make([]any, len(columns))
-	for i := range values {
-		targets[i] = &values[i]
-	}
-	for rows.Next() {
-		if err := rows.Scan(targets...); err != nil {
-			return err
-		}
-		row, err := decodeRow[T](columns, values)
-		if err != nil {
-			return err
-		}
-		if err := visit(row); err != nil {
-			return err
-		}
-	}
-	return Explain(ctx, rows.Err())
-}
-
-func decodeRow[T any](columns []string, values []any) (T, error) {
-	row, isPlain := values[0].(T)
-	if isPlain || len(values) == 1 && values[0] == nil {
-		return row, nil
-	}
-	input := values[0]
-	if reflect.TypeFor[T]().Kind() == reflect.Struct {
-		byName := make(map[string]any, len(columns))
-		for i, name := range columns {
-			byName[name] = values[i]
-		}
-		input = byName
-	}
-	decoder, err := mapstructure.NewDecoder(&mapstructure.DecoderConfig{
-		Result: &row, TagName: "json", Squash: true, ErrorUnused: true,
-		DecodeHook: mapstructure.TextUnmarshallerHookFunc(),
-		MatchName: func(column, field string) bool {
-			return column == field || strings.EqualFold(strings.ReplaceAll(column, "_", ""), field)
-		},
-	})
-	if err != nil {
-		return row, err
-	}
-	err = decoder.Decode(input)
-	return row, err
-}
-
-// Row is the values of one new row, in the table's order.
-type Row = []driver.Value
-
-// Append adds rows to a table named as schema.table. Call it inside Transact.
-func (db *DB) Append(table string, rows []Row) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	return db.AppendEach(table, func(add func(...driver.Value) error) error {
-		for _, row := range rows {
-			if err := add(row...); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// AppendEach is Append for rows that are too many to hold.
-func (db *DB) AppendEach(table string, fill func(add func(...driver.Value) error) error) error {
-	catalog := catalogName
-	schema, name, _ := strings.Cut(table, ".")
-	if schema == "temp" {
-		catalog, schema = "temp", "main"
-	}
-	return db.Conn.Raw(func(conn any) error {
-		appender, err := duckdb.NewAppender(conn.(driver.Conn), catalog, schema, name)
-		if err != nil {
-			return err
-		}
-		return cmp.Or(fill(appender.AppendRow), appender.Close())
-	})
-}
-
-// Null is NULL for the zero value, and the value otherwise.
-func Null[T comparable](value T) driver.Value {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	if valuer, ok := any(value).(driver.Valuer); ok {
-		converted, _ := valuer.Value() // only hashes come here, and they cannot fail
-		return converted
-	}
-	return value
 }
 
 // Identifier quotes a name where SQL takes no parameter.

@@ -69,10 +69,15 @@ func (db *DB) storeDefinitions(ctx context.Context, definitions sql.Catalog, bui
 	if err != nil {
 		return err
 	}
+	usersOwn, err := Set(ctx, db, "SELECT name FROM store.definitions WHERE NOT is_built_in")
+	if err != nil {
+		return err
+	}
 	var rows []Row
 	for _, d := range definitions {
 		if stored, held := catalog.Find(d.Name); held {
-			if stored.Fingerprint != d.Fingerprint {
+			// A user's predictor or schedule keeps its name, even if a later release has one of that name too.
+			if stored.Fingerprint != d.Fingerprint && (!builtIn || !usersOwn[d.Name]) {
 				return &DefinitionError{fmt.Sprintf("the warehouse holds another text of %s: found fingerprint %s, wanted %s", d.Name, stored.Fingerprint, d.Fingerprint)}
 			}
 			continue

@@ -117,16 +117,6 @@ func (db *DB) GetFile(ctx context.Context, sha wire.Hash, path string) error {
 	return nil
 }
 
-// Set runs a query for one column of text, and gives its values as a set.
-func Set(ctx context.Context, db *DB, query string, args ...any) (map[string]bool, error) {
-	set := map[string]bool{}
-	err := Each(ctx, db, query, args, func(value string) error {
-		set[value] = true
-		return nil
-	})
-	return set, err
-}
-
 // Leaves gives the ids of a verified batch in ascending order.
 func (db *DB) Leaves(ctx context.Context, root wire.Hash) ([]wire.Hash, error) {
 	joined, err := One[[]byte](ctx, db, `

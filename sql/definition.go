@@ -75,7 +75,7 @@ func CompareVersions(a, b Definition) int {
 }
 
 // given matches the tables that a run hands to its steps.
-var given = regexp.MustCompile(`^(span|kinds|prediction_inputs|predictor_outputs|carried_\w+)$`)
+var given = regexp.MustCompile(`^(span|span_batches|span_controls|kinds|prediction_inputs|predictor_outputs|carried_\w+)$`)
 
 // Catalog is a set of definitions, each after those it needs.
 type Catalog []Definition

@@ -20,7 +20,7 @@ const (
 
 var (
 	kindColumns = []string{"facet", "kind", "period_days", "window_days"}
-	kindName    = regexp.MustCompile(`^[^\pC\pZ]{1,200}$`)
+	kindName    = regexp.MustCompile(`^[^\pC\pZ]+$`)
 	memberName  = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]{0,99}$`)
 )
 
@@ -83,7 +83,7 @@ func readSchedules(ctx context.Context, db *schema.DB, catalog sql.Catalog, d sq
 func (s schedule) check() error {
 	isWhole := func(days, least, most float64) bool { return days >= least && days <= most && days == math.Trunc(days) }
 	switch {
-	case !kindName.MatchString(s.Kind):
+	case !kindName.MatchString(s.Kind) || len(s.Kind) > 200:
 		return fmt.Errorf("found the kind %q, wanted a name without spaces, such as measurement.tool_drift", s.Kind)
 	case s.Facet != nil && !memberName.MatchString(*s.Facet):
 		return fmt.Errorf("found the facet %q, wanted NULL or the plain name of a member of the claim, such as dimension", *s.Facet)

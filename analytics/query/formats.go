@@ -28,11 +28,11 @@ func (r *result) write(ctx context.Context, w io.Writer, o Options) error {
 	case "csv":
 		return r.writeCSV(ctx, w, o.Raw)
 	case "json":
-		return r.stream(ctx, r.project(forJSON), "FORMAT json, ARRAY true", copyAll)
+		return r.db.Stream(ctx, r.project(forJSON), "FORMAT json, ARRAY true", copyAll)
 	case "jsonl":
-		return r.stream(ctx, r.project(forJSON), "FORMAT json", copyAll)
+		return r.db.Stream(ctx, r.project(forJSON), "FORMAT json", copyAll)
 	case "parquet":
-		return r.stream(ctx, r.project(forParquet), "FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 32768", copyAll)
+		return r.db.Stream(ctx, r.project(forParquet), "FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 32768", copyAll)
 	case "arrow":
 		return r.writeArrow(ctx, w)
 	case "markdown":
@@ -95,7 +95,7 @@ func (r *result) writeCSV(ctx context.Context, w io.Writer, raw bool) error {
 	if err := csv.NewWriter(w).WriteAll([][]string{header}); err != nil {
 		return err
 	}
-	return r.stream(ctx, query, "FORMAT csv, HEADER false", func(from io.Reader) error {
+	return r.db.Stream(ctx, query, "FORMAT csv, HEADER false", func(from io.Reader) error {
 		_, err := io.Copy(w, from)
 		return err
 	})
@@ -107,7 +107,7 @@ func (r *result) eachRow(ctx context.Context, visit func(cells []string) error) 
 	for i, c := range r.columns {
 		cells[i] = fmt.Sprintf("coalesce(%s::VARCHAR, 'NULL')", forText(fmt.Sprintf("#%d", i+1), c))
 	}
-	return r.stream(ctx, "SELECT ["+strings.Join(cells, ", ")+"] AS cells FROM "+source, "FORMAT json", func(from io.Reader) error {
+	return r.db.Stream(ctx, "SELECT ["+strings.Join(cells, ", ")+"] AS cells FROM "+source, "FORMAT json", func(from io.Reader) error {
 		decoder := jsontext.NewDecoder(from)
 		for {
 			var row struct {

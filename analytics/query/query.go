@@ -6,12 +6,10 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -119,30 +117,4 @@ func (r *result) project(expression func(reference string, c column) string) str
 		list[i] = expression(fmt.Sprintf("#%d", i+1), c) + " AS " + schema.Identifier(c.Name)
 	}
 	return "SELECT " + strings.Join(list, ", ") + " FROM " + source
-}
-
-// stream has the engine copy a query into a pipe, and read take it from there.
-func (r *result) stream(ctx context.Context, query, options string, read func(io.Reader) error) error {
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	copying, stop := context.WithCancel(ctx)
-	defer stop()
-	finished := make(chan error, 1)
-	go func() {
-		err := read(reader)
-		if err != nil {
-			stop()
-		}
-		_, _ = io.Copy(io.Discard, reader) // the engine must never be left waiting on a full pipe
-		finished <- cmp.Or(err, reader.Close())
-	}()
-	err = r.db.Exec(copying, fmt.Sprintf("COPY (%s) TO '/dev/fd/%d' (%s, USE_TMP_FILE false)", query, writer.Fd(), options))
-	wasStopped := copying.Err() != nil && ctx.Err() == nil
-	_ = writer.Close()
-	if readErr := <-finished; err == nil || wasStopped {
-		return readErr
-	}
-	return err
 }

@@ -134,7 +134,7 @@ type SignalsReport struct {
 	// Unmatched counts the file's questions that the base predictor did not answer.
 	Unmatched int `json:"unmatched_questions"`
 	// Combined compares the shifted forecast with the base: on the evaluation part if there is a split.
-	Combined *Comparison `json:"combined"`
+	Combined *schema.Comparison `json:"combined"`
 }
 
 // Signal is a row of signal_verdicts.
@@ -164,7 +164,7 @@ func Signals(ctx context.Context, db *schema.DB, split Split, base, table string
 	if err != nil {
 		return report, err
 	}
-	combined, err := schema.One[Comparison](ctx, db, `
+	combined, err := schema.One[schema.Comparison](ctx, db, `
 		WITH pairs AS (
 			SELECT 0 AS part, 'combined' AS predictor_a, 'base' AS predictor_b, probability AS probability_a, base_probability AS probability_b, outcome
 			FROM signal_forecasts`+call+` WHERE outcome IS NOT NULL AND (phase = 'evaluation' OR $3 = '')

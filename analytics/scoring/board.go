@@ -17,7 +17,7 @@ type Board struct {
 	Questions int        `json:"questions"`
 	Standings []Standing `json:"scoreboard"`
 	// Comparisons has every ordered pair with a question in common.
-	Comparisons []Comparison `json:"comparisons"`
+	Comparisons []schema.Comparison `json:"comparisons"`
 	// Timing has the capsules' live predictions and hindcasts apart.
 	Timing []PartScores `json:"by_hindcast,omitzero"`
 	By     string       `json:"by,omitzero"`
@@ -28,11 +28,11 @@ type Board struct {
 type Standing struct {
 	// Rank is 1 plus the number that did better on the questions shared with them; 0 if it shares none.
 	Rank int `json:"rank,omitzero"`
-	Scores
+	schema.Scores
 	// Coverage is the share of the board's questions that it answered.
 	Coverage float64 `json:"coverage"`
 	// Reference compares it with the no-skill reference. It is nil for the reference itself.
-	Reference *Comparison `json:"against_reference"`
+	Reference *schema.Comparison `json:"against_reference"`
 }
 
 // HasShownSkill says whether it beat the reference by more than the 95% interval.
@@ -41,7 +41,7 @@ func (s Standing) HasShownSkill() bool { return s.Reference != nil && s.Referenc
 // PartScores are the scores on one kind, day or group.
 type PartScores struct {
 	Part string `json:"part"`
-	Scores
+	schema.Scores
 }
 
 // Score reads a set's board, and its scores by kind, day or group unless by is empty.
@@ -76,13 +76,13 @@ func capsuleBoard(ctx context.Context, db *schema.DB, scoreboard, comparisons st
 	if board.Standings, err = schema.Rows[Standing](ctx, db, scoreboard); err != nil {
 		return board, err
 	}
-	if board.Comparisons, err = schema.Rows[Comparison](ctx, db, comparisons+" ORDER BY predictor_a, predictor_b"); err != nil {
+	if board.Comparisons, err = schema.Rows[schema.Comparison](ctx, db, comparisons+" ORDER BY predictor_a, predictor_b"); err != nil {
 		return board, err
 	}
 	for _, standing := range board.Standings {
 		board.Questions = max(board.Questions, standing.N) // the published series answers for every capsule
 	}
-	board.rank(slices.DeleteFunc(slices.Clone(board.Comparisons), func(c Comparison) bool { return !isReference(c.B) || isReference(c.A) }))
+	board.rank(slices.DeleteFunc(slices.Clone(board.Comparisons), func(c schema.Comparison) bool { return !isReference(c.B) || isReference(c.A) }))
 	return board, nil
 }
 
@@ -100,10 +100,10 @@ func scoreImported(ctx context.Context, db *schema.DB, set, by string) (board Bo
 	if board.Questions, err = schema.One[int](ctx, db, "SELECT count(DISTINCT question_id) FROM forecast.imported_scores WHERE part = ?", set); err != nil {
 		return board, err
 	}
-	if board.Comparisons, err = schema.Rows[Comparison](ctx, db, query("imported_comparisons"), set); err != nil {
+	if board.Comparisons, err = schema.Rows[schema.Comparison](ctx, db, query("imported_comparisons"), set); err != nil {
 		return board, err
 	}
-	references, err := schema.Rows[Comparison](ctx, db, query("imported_skill"), set)
+	references, err := schema.Rows[schema.Comparison](ctx, db, query("imported_skill"), set)
 	board.rank(references)
 	if by != "" && err == nil {
 		board.Parts, err = schema.Rows[PartScores](ctx, db, query("imported_scores"), set, by)
@@ -112,7 +112,7 @@ func scoreImported(ctx context.Context, db *schema.DB, set, by string) (board Bo
 }
 
 // rank orders the standings by their comparisons, since scores over different questions cannot be ranked.
-func (b *Board) rank(references []Comparison) {
+func (b *Board) rank(references []schema.Comparison) {
 	byName := map[string]*Standing{}
 	for i := range b.Standings {
 		standing := &b.Standings[i]

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"almanac/analytics/scoring"
+	"almanac/schema"
 )
 
 // This file computes the scores a second time, the slow and obvious way.
@@ -58,9 +58,9 @@ func bin(r scored) (k int) {
 	return k
 }
 
-func bruteScores(rows []scored, level func(scored) float64) scoring.Scores {
+func bruteScores(rows []scored, level func(scored) float64) schema.Scores {
 	n := float64(len(rows))
-	s := scoring.Scores{Predictor: rows[0].Predictor, N: len(rows), BaseRate: mean(rows, outcome), Brier: mean(rows, brier)}
+	s := schema.Scores{Predictor: rows[0].Predictor, N: len(rows), BaseRate: mean(rows, outcome), Brier: mean(rows, brier)}
 	s.LogLoss = mean(rows, func(r scored) float64 { return -math.Log(math.Abs(1 - r.Outcome - r.Probability)) })
 	s.Uncertainty = s.BaseRate * (1 - s.BaseRate)
 	s.Reliability = s.Brier
@@ -157,7 +157,7 @@ func orElse(value *float64) float64 {
 	return *value
 }
 
-func figures(s scoring.Scores) map[string]float64 {
+func figures(s schema.Scores) map[string]float64 {
 	return map[string]float64{
 		"n": float64(s.N), "base_rate": s.BaseRate, "brier": s.Brier, "log_loss": s.LogLoss, "certain_misses": float64(s.CertainMisses),
 		"reliability": s.Reliability, "resolution": s.Resolution, "uncertainty": s.Uncertainty, "auc": orElse(s.AUC), "skill": orElse(s.Skill),
@@ -165,7 +165,7 @@ func figures(s scoring.Scores) map[string]float64 {
 	}
 }
 
-func requireScores(t *testing.T, found, wanted scoring.Scores) {
+func requireScores(t *testing.T, found, wanted schema.Scores) {
 	t.Helper()
 	for name, value := range figures(wanted) {
 		near(t, wanted.Predictor+" "+name, figures(found)[name], value, 1e-11)

@@ -123,7 +123,7 @@ func requireScoreboards(t *testing.T, db *schema.DB, all []scored) {
 		groups := groupBy(all, func(r scored) string { return part(r) + r.Predictor })
 		found := rows[struct {
 			Part string
-			scoring.Scores
+			schema.Scores
 		}](t, db, view)
 		testkit.Equal(t, view, len(found), len(groups))
 		for _, row := range found {
@@ -157,14 +157,14 @@ func requireCalibration(t *testing.T, db *schema.DB, all []scored) {
 
 func requireComparisons(t *testing.T, db *schema.DB, all []scored) {
 	answered := groupBy(all, byPredictor)
-	found := rows[scoring.Comparison](t, db, "SELECT * EXCLUDE (forecast_set) FROM comparisons")
+	found := rows[schema.Comparison](t, db, "SELECT * EXCLUDE (forecast_set) FROM comparisons")
 	testkit.Equal(t, "ordered pairs", len(found), len(answered)*(len(answered)-1))
 	for _, c := range found {
 		requireComparison(t, c, answered)
 	}
 }
 
-func requireComparison(t *testing.T, c scoring.Comparison, answered map[string][]scored) {
+func requireComparison(t *testing.T, c schema.Comparison, answered map[string][]scored) {
 	t.Helper()
 	n, difference, margin := bruteComparison(answered[c.A], answered[c.B])
 	low, high := 99.0, 99.0

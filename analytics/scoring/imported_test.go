@@ -72,7 +72,7 @@ var ourNames = map[string]string{
 func requireTable(t *testing.T, db *schema.DB, set, path string, tolerance func(printed string) float64) {
 	t.Helper()
 	ours := map[string]map[string]float64{}
-	for _, s := range rows[scoring.Scores](t, db, "SELECT * EXCLUDE (forecast_set) FROM scoreboard WHERE forecast_set = ?", set) {
+	for _, s := range rows[schema.Scores](t, db, "SELECT * EXCLUDE (forecast_set) FROM scoreboard WHERE forecast_set = ?", set) {
 		ours[s.Predictor] = figures(s)
 	}
 	compared := 0
@@ -140,7 +140,7 @@ func TestCasesThatOtherScorersGotWrong(t *testing.T) {
 			lines = append(lines, fmt.Sprintf("%d,A,%v,0", i, math.Sqrt(0.25+d*scale)), fmt.Sprintf("%d,B,0.5,0", i))
 		}
 		bring(t, db, fmt.Sprint(scale), lines...)
-		c := testkit.Value[scoring.Comparison](t, db, "SELECT * EXCLUDE (forecast_set) FROM comparisons WHERE forecast_set = ? AND predictor_a = 'A'", fmt.Sprint(scale))
+		c := testkit.Value[schema.Comparison](t, db, "SELECT * EXCLUDE (forecast_set) FROM comparisons WHERE forecast_set = ? AND predictor_a = 'A'", fmt.Sprint(scale))
 		if scale == 0 {
 			testkit.Equal(t, "no difference has no interval", c.Low == nil && c.High == nil && c.Verdict == "undecided", true)
 		} else {
@@ -169,7 +169,7 @@ func TestThePartsAddUpAndAgreeWithBruteForce(t *testing.T) {
 	}
 	db := testkit.Warehouse(t, schema.Options{})
 	bring(t, db, "random", lines...)
-	board := rows[scoring.Scores](t, db, "SELECT * EXCLUDE (forecast_set) FROM scoreboard")
+	board := rows[schema.Scores](t, db, "SELECT * EXCLUDE (forecast_set) FROM scoreboard")
 	testkit.Equal(t, "trials", len(board), len(answered))
 	for _, s := range board {
 		near(t, "reliability - resolution + uncertainty", s.Reliability-s.Resolution+s.Uncertainty, s.Brier, 3e-16)

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -102,10 +103,10 @@ func (c *checker) require(ok bool, key, format string, args ...any) {
 	c.err = faultf("%s, line %d: %s", c.file, line, cause)
 }
 
-var plainName = regexp.MustCompile(`^[\pL\pN][\pL\pN_./-]{0,63}$`)
+var plainName = regexp.MustCompile(`^[\pL\pN][\pL\pN_./-]*$`)
 
 func (c *checker) name(key, name string) {
-	c.require(plainName.MatchString(name), key, "found the name %q, wanted up to 64 letters, digits and _ . / -", name)
+	c.require(plainName.MatchString(name) && utf8.RuneCountInString(name) <= 64, key, "found the name %q, wanted up to 64 letters, digits and _ . / -", name)
 }
 
 func (c *checker) number(key string, value, least, most float64) {

@@ -43,9 +43,9 @@ func describeDemo(p *page, r jobs.DemoReport) {
 	p.blank()
 	describeDaily(p, r.DailyReport)
 	p.blank()
-	table := text.Table{Header: []string{"predictor", "n", "brier", "log loss", "reliability", "resolution", "skill"}}
+	table := text.Table{Header: append([]string{"predictor"}, scoreHeader...)}
 	for _, s := range r.Scoreboard {
-		table.Add(s.Predictor, text.Number(s.N), text.Score(s.Brier), text.Score(s.LogLoss), text.Score(s.Reliability), text.Score(s.Resolution), text.Score(s.Skill))
+		table.Add(append([]string{s.Predictor}, scoreCells(s)...)...)
 	}
 	p.table(table)
 	p.blank()

@@ -130,6 +130,10 @@ func TestEveryViewWorksInAPlainClient(t *testing.T) {
 	cli := testkit.Env(t, "ALMANAC_TEST_DUCKDB", "the command-line client of DuckDB 1.4")
 	d := newDesk(t)
 	d.must("almanac", generate(t, 10, 30)(10)...)
+	// Attached beside another database, its views must still find their macros.
+	for _, view := range viewNames() {
+		d.must(cli, "-c", "ATTACH 'almanac.duckdb' AS other (READ_ONLY); FROM other."+view+" LIMIT 1")
+	}
 	for _, asOf := range []string{"NULL", "'2026-10-01 12:00:00+00'"} {
 		var digests []string
 		for _, view := range viewNames() {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -71,7 +72,13 @@ func describeReplay(p *page, r jobs.Replayed) {
 		}
 		p.field("Only "+d.Side, "%s: %s", where, d.Row)
 	}
-	p.linef("Worst deviation: %g", r.WorstDeviation)
+	if r.Trust.Cycles > 0 {
+		p.field("Trust index", "%s, %s, %s differing", text.Count(r.Trust.Cycles, "cycle"), text.Count(r.Trust.Rows, "row"), text.Number(r.Trust.Differing))
+	}
+	for _, d := range r.Trust.Differences {
+		p.field("Differs", "cycle %d, %s: stored %s, replayed %s", d.CycleID, cmp.Or(d.Subject, "the market"), cmp.Or(d.Stored, "nothing"), cmp.Or(d.Replayed, "nothing"))
+	}
+	p.linef("Worst deviation: %g", max(r.WorstDeviation, r.Trust.WorstDeviation))
 	p.linef("%s", r.Verdict)
 }
 

@@ -108,7 +108,7 @@ func interval(low, high *float64) string {
 
 var scoreHeader = []string{"n", "brier", "skill", "log loss", "reliability", "resolution", "uncertainty", "auc"}
 
-func scoreCells(s scoring.Scores) []string {
+func scoreCells(s schema.Scores) []string {
 	cells := []string{text.Number(s.N)}
 	for _, value := range []*float64{&s.Brier, s.Skill, &s.LogLoss, &s.Reliability, &s.Resolution, &s.Uncertainty, s.AUC} {
 		cells = append(cells, text.Score(value))
@@ -176,7 +176,7 @@ func comparisonHeader(first string) []string {
 	return []string{first, "n", "brier difference", "95% interval", "verdict"}
 }
 
-func comparisonCells(name string, c scoring.Comparison) []string {
+func comparisonCells(name string, c schema.Comparison) []string {
 	return []string{name, text.Number(c.N), text.Score(&c.Difference), interval(c.Low, c.High), c.Verdict}
 }
 

@@ -62,9 +62,7 @@ probed AS (
     GROUP BY result
 ),
 board AS (
-    SELECT
-        'SCORED' AS label, predictor, n, brier, log_loss, certain_misses, reliability, resolution, uncertainty,
-        binned_reliability, binned_resolution, binned_remainder, auc, skill
+    SELECT 'SCORED' AS label, * EXCLUDE (forecast_set)
     FROM scoreboard
     WHERE forecast_set = 'capsules'
 ),

@@ -2,7 +2,6 @@
 package evidence
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,15 +39,6 @@ type Report struct {
 	Alike [][2]string `json:"alike"`
 }
 
-// RefusedError is a mistake in a file, of which nothing was stored.
-type RefusedError struct{ Cause error }
-
-func (e *RefusedError) Error() string { return e.Cause.Error() + "; nothing was imported" }
-func (e *RefusedError) Unwrap() error { return e.Cause }
-
-// IsFinding marks it as a fault in the input.
-func (e *RefusedError) IsFinding() {}
-
 // Import stores the items of a file that are not held yet: all of them, or none.
 func Import(ctx context.Context, warehouse *schema.DB, path string, known Vocabulary) (report Report, err error) {
 	if _, err := os.Stat(path); err != nil {
@@ -61,7 +51,7 @@ func Import(ctx context.Context, warehouse *schema.DB, path string, known Vocabu
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 	if report, err = stage(ctx, db, path, known); err != nil {
-		err = cmp.Or(ctx.Err(), error(&RefusedError{err}))
+		err = table.Refused(ctx, err)
 	} else {
 		err = db.Transact(ctx, func() error { return store(ctx, db, &report) })
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"almanac/ingest/table"
 	"almanac/schema"
@@ -37,14 +38,14 @@ type Report struct {
 	Replaced    int `json:"replaced"`
 }
 
-var setName = regexp.MustCompile(`^[\pL\pN][\pL\pN _.-]{0,62}$`)
+var setName = regexp.MustCompile(`^[\pL\pN][\pL\pN _.-]*$`)
 
 // CheckName requires a name that an imported set may take.
 func CheckName(set string) error {
 	if strings.EqualFold(set, "capsules") {
 		return fmt.Errorf("the set %s is the warehouse's own predictions; choose another name", set)
 	}
-	if !setName.MatchString(set) {
+	if !setName.MatchString(set) || utf8.RuneCountInString(set) > 63 {
 		return fmt.Errorf("found the set name %q, wanted up to 63 letters, digits, spaces, dots, hyphens and underscores", set)
 	}
 	return nil
@@ -54,30 +55,35 @@ func CheckName(set string) error {
 func Import(ctx context.Context, db *schema.DB, source table.Source, set string, layout Layout) (Report, error) {
 	file, err := open(ctx, db, source)
 	if err != nil {
-		return Report{}, err
+		return Report{}, table.Refused(ctx, err)
 	}
 	defer file.Close()
-	if err := db.Exec(ctx, "CREATE OR REPLACE TEMP TABLE held AS SELECT * EXCLUDE (forecast_set) FROM forecast.forecasts WHERE forecast_set = ?", set); err != nil {
-		return Report{}, err
-	}
-	held, err := schema.One[int](ctx, db, "SELECT count(*) FROM held")
+	held, err := settle(ctx, db, file, set, layout)
 	if err != nil {
-		return Report{}, err
+		return Report{}, table.Refused(ctx, err)
+	}
+	return store(ctx, db, source, set, held)
+}
+
+// settle checks the file against itself and the set, and gives how many forecasts the set held.
+func settle(ctx context.Context, db *schema.DB, file *table.Table, set string, layout Layout) (held int, err error) {
+	if err := db.Exec(ctx, "CREATE OR REPLACE TEMP TABLE held AS SELECT * EXCLUDE (forecast_set) FROM forecast.forecasts WHERE forecast_set = ?", set); err != nil {
+		return 0, err
+	}
+	if held, err = schema.One[int](ctx, db, "SELECT count(*) FROM held"); err != nil {
+		return 0, err
 	}
 	s, err := findColumns(file, layout, held > 0)
 	if err != nil {
-		return Report{}, err
+		return 0, err
 	}
 	if err := s.stage(ctx, db); err != nil {
-		return Report{}, err
+		return 0, err
 	}
 	if err := db.Exec(ctx, merge); err != nil {
-		return Report{}, err
+		return 0, err
 	}
-	if err := cmp.Or(refuseTwoSpellings(ctx, db, file, "merged", "forecaster"), refuseContradictions(ctx, db, file)); err != nil {
-		return Report{}, err
-	}
-	return store(ctx, db, source, set, held)
+	return held, cmp.Or(refuseTwoSpellings(ctx, db, file, "merged", "forecaster"), refuseContradictions(ctx, db, file))
 }
 
 func open(ctx context.Context, db *schema.DB, source table.Source) (*table.Table, error) {

@@ -66,29 +66,29 @@ func (c *Client) Commit(ctx context.Context, repo Repo, change Change) (Result, 
 	result := Result{Head: change.Parent}
 	var setback error // why the last round did not finish
 	for round := 0; ; round++ {
-		todo, err := c.plan(ctx, repo, result.Head, files, change.Deletions)
+		pending, err := c.plan(ctx, repo, result.Head, files, change.Deletions)
 		if err != nil {
 			return Result{}, err
 		}
-		if !todo.isEmpty() {
+		if !pending.isEmpty() {
 			if change.Guard == nil && result.Head != change.Parent {
 				return Result{}, headMoved(repo, result.Head, change.Parent)
 			}
 			if round > fetch.MaxRetries {
 				return Result{}, setback
 			}
-			if err := c.upload(ctx, repo, todo.files, change.Progress); err != nil {
+			if err := c.upload(ctx, repo, pending.files, change.Progress); err != nil {
 				return Result{}, err
 			}
 			var commit string
-			commit, setback = c.sendCommit(ctx, repo, change, result.Head, todo)
+			commit, setback = c.sendCommit(ctx, repo, change, result.Head, pending)
 			switch {
 			case setback == nil:
-				result.record(todo)
+				result.record(pending)
 				result.Head = commit
 				return result, nil
 			case mayHaveLanded(setback):
-				result.record(todo)
+				result.record(pending)
 			case !errors.Is(setback, ErrConflict):
 				return Result{}, setback
 			}
@@ -102,7 +102,7 @@ func (c *Client) Commit(ctx context.Context, repo Repo, change Change) (Result, 
 		switch {
 		case err != nil:
 			return Result{}, err
-		case head.Commit == result.Head && todo.isEmpty():
+		case head.Commit == result.Head && pending.isEmpty():
 			return result, nil
 		case head.Commit == result.Head:
 			continue
@@ -113,7 +113,7 @@ func (c *Client) Commit(ctx context.Context, repo Repo, change Change) (Result, 
 				return Result{}, err
 			}
 		}
-		if todo.isEmpty() {
+		if pending.isEmpty() {
 			setback = headMoved(repo, head.Commit, result.Head)
 		}
 		result.Head = head.Commit
@@ -177,9 +177,9 @@ type commitValue struct {
 	Size         int64  `json:"size,omitzero"`
 }
 
-func (c *Client) sendCommit(ctx context.Context, repo Repo, change Change, parent string, todo plan) (string, error) {
+func (c *Client) sendCommit(ctx context.Context, repo Repo, change Change, parent string, pending plan) (string, error) {
 	lines := []commitLine{{"header", commitValue{Summary: change.Summary, ParentCommit: parent}}}
-	for _, file := range todo.files {
+	for _, file := range pending.files {
 		if file.isLFS {
 			lines = append(lines, commitLine{"lfsFile", commitValue{Path: file.Path, Algo: "sha256", OID: file.sha256, Size: file.size}})
 			continue
@@ -190,7 +190,7 @@ func (c *Client) sendCommit(ctx context.Context, repo Repo, change Change, paren
 		}
 		lines = append(lines, commitLine{"file", commitValue{Path: file.Path, Content: content, Encoding: "base64"}})
 	}
-	for _, path := range todo.deletions {
+	for _, path := range pending.deletions {
 		lines = append(lines, commitLine{"deletedFile", commitValue{Path: path}})
 	}
 	request := post(c.apiURL(repo, "commit/"+Main), "application/x-ndjson", lines...)
@@ -202,6 +202,6 @@ func (c *Client) sendCommit(ctx context.Context, repo Repo, change Change, paren
 	if !commitPattern.MatchString(reply.CommitOID) {
 		return "", &Error{Kind: ErrUnavailable, Subject: repo.String(), Detail: "the answer to the commit names no commit"}
 	}
-	change.Progress(todo.inlineBytes())
+	change.Progress(pending.inlineBytes())
 	return reply.CommitOID, nil
 }

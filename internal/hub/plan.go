@@ -104,29 +104,29 @@ func (p plan) inlineBytes() (total int64) {
 }
 
 func (c *Client) plan(ctx context.Context, repo Repo, head string, files []localFile, deletions []string) (plan, error) {
-	var todo plan
+	var pending plan
 	for some := range slices.Chunk(files, filesPerRequest) {
 		differing, err := c.preupload(ctx, repo, some)
 		if err != nil {
 			return plan{}, err
 		}
-		todo.files = append(todo.files, differing...)
+		pending.files = append(pending.files, differing...)
 	}
-	if len(todo.files) > maxLFSFiles || todo.inlineBytes() > maxInlineBytes {
+	if len(pending.files) > maxLFSFiles || pending.inlineBytes() > maxInlineBytes {
 		return plan{}, fmt.Errorf("%s: found %d files with %d bytes outside LFS, wanted at most %d and %d in one commit",
-			repo, len(todo.files), todo.inlineBytes(), maxLFSFiles, maxInlineBytes)
+			repo, len(pending.files), pending.inlineBytes(), maxLFSFiles, maxInlineBytes)
 	}
 	if len(deletions) == 0 {
-		return todo, nil
+		return pending, nil
 	}
 	// Deleting a file that is gone would fail the whole commit.
 	entries, err := c.Tree(ctx, repo, head, "")
 	for _, entry := range entries {
 		if slices.Contains(deletions, entry.Path) {
-			todo.deletions = append(todo.deletions, entry.Path)
+			pending.deletions = append(pending.deletions, entry.Path)
 		}
 	}
-	return todo, err
+	return pending, err
 }
 
 // preupload returns the files that differ from the branch, marked with how to send them.

@@ -27,20 +27,9 @@ type DemoReport struct {
 	IsSynthetic bool   `json:"is_synthetic"`
 	Warehouse   string `json:"warehouse"`
 	DailyReport
-	Scoreboard []DemoScore `json:"scoreboard"`
+	Scoreboard []schema.Scores `json:"scoreboard"`
 	// Example is a capsule that is worth explaining.
 	Example string `json:"example_capsule_id"`
-}
-
-// DemoScore is a row of the scoreboard.
-type DemoScore struct {
-	Predictor   string   `json:"predictor"`
-	N           int      `json:"n"`
-	Brier       *float64 `json:"brier"`
-	LogLoss     *float64 `json:"log_loss"`
-	Reliability *float64 `json:"reliability"`
-	Resolution  *float64 `json:"resolution"`
-	Skill       *float64 `json:"skill"`
 }
 
 // demoEnd is fixed, so that the demo gives the same figures on any day.
@@ -67,8 +56,7 @@ func (e Env) Demo(ctx context.Context, o DemoOptions) (r DemoReport, err error) 
 		return r, err
 	}
 	return schema.With(ctx, schema.Read, e.Warehouse, func(db *schema.DB) (DemoReport, error) {
-		if r.Scoreboard, err = schema.Rows[DemoScore](ctx, db, `
-			SELECT predictor, n, brier, log_loss, reliability, resolution, skill FROM scoreboard WHERE forecast_set = 'capsules' ORDER BY brier, predictor`); err != nil {
+		if r.Scoreboard, err = schema.Rows[schema.Scores](ctx, db, "SELECT * EXCLUDE (forecast_set) FROM scoreboard WHERE forecast_set = 'capsules' ORDER BY brier, predictor"); err != nil {
 			return r, err
 		}
 		r.Example, err = schema.One[string](ctx, db, "SELECT capsule_id FROM history ORDER BY outcome NULLS LAST, cutoff DESC, capsule_id LIMIT 1")

@@ -75,10 +75,9 @@ func (e Env) Probe(ctx context.Context, source agentcard.Source) ([]analytics.Pr
 
 // Export audits the runs that the export lacks, and then writes it.
 func (e Env) Export(ctx context.Context, o exports.Options, supersede bool) (exports.Report, error) {
-	o.Progress = e.Progress
+	o.Progress, o.Gate = e.Progress, analytics.Gate
 	report, err := superseding(ctx, e, supersede, func() (exports.Report, error) {
 		return schema.With(ctx, schema.Read, e.Warehouse.Bounded(), func(db *schema.DB) (exports.Report, error) {
-			o.Gate = func(exported int) error { return analytics.Gate(ctx, db, exported) }
 			return exports.Export(ctx, db, o)
 		})
 	})

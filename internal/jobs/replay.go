@@ -5,6 +5,7 @@ import (
 
 	"almanac/analytics"
 	"almanac/analytics/reproduce"
+	"almanac/analytics/trust"
 	"almanac/ingest"
 	"almanac/schema"
 )
@@ -14,6 +15,7 @@ type Replayed struct {
 	Verdict string           `json:"verdict"`
 	Stored  ingest.Rechecked `json:"stored"`
 	analytics.Replayed
+	Trust trust.Replayed `json:"trust_index"`
 }
 
 // Replay checks the whole warehouse, or one day's runs, and changes nothing.
@@ -28,7 +30,12 @@ func (e Env) Replay(ctx context.Context, day string) (Replayed, error) {
 		if r.Replayed, err = analytics.Replay(ctx, db, day, e.Progress); err != nil {
 			return r, err
 		}
-		if r.Verdict = reproduce.Reproduced; len(r.Stored.Faults)+len(r.Differences) > 0 {
+		if day == "" {
+			if r.Trust, err = trust.Replay(ctx, db); err != nil {
+				return r, err
+			}
+		}
+		if r.Verdict = reproduce.Reproduced; len(r.Stored.Faults)+len(r.Differences)+r.Trust.Differing > 0 {
 			r.Verdict = reproduce.Differs
 		}
 		return r, nil

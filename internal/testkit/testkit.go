@@ -3,10 +3,12 @@ package testkit
 
 import (
 	"bytes"
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"almanac/schema"
@@ -45,12 +47,36 @@ func Warehouse(t testing.TB, o schema.Options) *schema.DB {
 	t.Helper()
 	if o.Path == "" {
 		o.Path = filepath.Join(t.TempDir(), "almanac.duckdb")
+		WriteFile(t, o.Path, Empty(t))
 	}
 	db, err := schema.Create(t.Context(), o)
 	Check(t, err)
 	t.Cleanup(func() { Check(t, db.Close()) })
 	return db
 }
+
+// Empty is the bytes of a new warehouse. Copying them is much quicker than creating one.
+func Empty(t testing.TB) []byte {
+	t.Helper()
+	data, err := empty()
+	Check(t, err)
+	return data
+}
+
+var empty = sync.OnceValues(func() ([]byte, error) {
+	dir, err := os.MkdirTemp("", "almanac-test-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "empty.duckdb")
+	return schema.With(context.Background(), schema.Create, schema.Options{Path: path}, func(db *schema.DB) ([]byte, error) {
+		if err := db.Close(); err != nil {
+			return nil, err
+		}
+		return os.ReadFile(path)
+	})
+})
 
 // Value runs a query for one value.
 func Value[T any](t testing.TB, db *schema.DB, query string, args ...any) T {

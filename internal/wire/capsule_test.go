@@ -119,6 +119,7 @@ func TestTamperChangesOneDigitOfASourceDigest(t *testing.T) {
 	for sources, wanted := range map[string]string{
 		`{"a":null,"b":[{"` + digest + `":"sha256:` + digest + `"}]}`: `{"a":null,"b":[{"` + digest + `":"sha256:` + digest[1:] + `1"}]}`,
 		`{"a":null}`: `{"a":null}`,
+		`{"a":"` + digest + `","sources":"` + digest + `"}`: `{"a":"` + digest[1:] + `1","sources":"` + digest + `"}`,
 	} {
 		const before = `{"observed":{"sources":"0000000000000000000000000000000000000000"},"sources":`
 		line := []byte(before + sources + "}")

@@ -63,7 +63,7 @@ func (s Signed) Index(keys Keys) (Index, error) {
 	if err != nil {
 		return index, err
 	}
-	index.KeyID = keyID
+	index.KeyID, index.AsOf = keyID, index.AsOf.Truncate(time.Microsecond)
 	if index.Schema != IndexSchema02 && index.Schema != IndexSchema03 && (unreadable == nil || index.Schema != "") {
 		err = unknownSchema(index.Schema, IndexSchema02+" or /0.3")
 	}

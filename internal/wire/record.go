@@ -53,7 +53,7 @@ func (s Signed) Record(keys Keys) (Record, error) {
 	if err != nil {
 		return record, err
 	}
-	record.KeyID = keyID
+	record.KeyID, record.AsOf = keyID, record.AsOf.Truncate(time.Microsecond)
 	switch {
 	case record.Schema != RecordSchema && (unreadable == nil || record.Schema != ""):
 		err = unknownSchema(record.Schema, RecordSchema)

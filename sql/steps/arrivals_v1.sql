@@ -4,7 +4,7 @@
 -- arrived in an earlier run arrives again, but is not new.
 WITH arrived_batches AS (
     SELECT run_id, batch_key, batch_root, kind
-    FROM store.run_batches
+    FROM (FROM store.run_batches WHERE run_id < (SELECT min(run_id) FROM span) UNION ALL FROM span_batches)
     JOIN store.batches USING (batch_root)
 ),
 repeats AS (

@@ -1,8 +1,7 @@
 -- One row per run, kind, control and result: how many capsules had it.
 WITH results AS (
     SELECT run_id, kind, integrity_control, negative_control, count(*) AS n
-    FROM store.controls
-    SEMI JOIN span USING (run_id)
+    FROM span_controls
     JOIN (SELECT capsule_key, kind FROM arrivals_v1) USING (capsule_key)
     GROUP BY ALL
 )

@@ -13,8 +13,7 @@ batches AS (
 )
 SELECT
     capsule_key, id_prefix, run_id, capsule_id, batch_root, kind, subject_id,
-    facet_v1(claim, facet_member) AS facet,
-    state, observed_at, body
+    claim, facet_member, state, observed_at, body
 FROM store.capsules
 JOIN batches USING (batch_key)
 ANTI JOIN later_copies USING (capsule_key);

@@ -4,7 +4,7 @@
 --   predictor: The predictor whose probability is published.
 CREATE VIEW history AS
 SELECT
-    capsule_id, kind, subject_id, facet, capsule.state, capsule.observed_at,
+    capsule_id, kind, subject_id, facet_v1(claim, facet_member) AS facet, capsule.state, capsule.observed_at,
     utc_date_v1(cutoff) AS day,
     cutoff, predictor, probability,
     store.status_of(status, cutoff, closes_at, (SELECT max(cutoff) FROM store.known_runs)) AS status,

@@ -7,7 +7,12 @@
 CREATE VIEW state_changes AS
 WITH words AS (
     -- Batches that wait for a run are later than any run.
-    SELECT kind, subject_id, facet, observed_at, coalesce(run_id, 2147483647) AS run_id, min(state) AS state, min(state) <> max(state) AS is_ambiguous, min(capsule_id) AS capsule_id
+    SELECT
+        kind, subject_id, facet_v1(claim, facet_member) AS facet, observed_at,
+        coalesce(run_id, 2147483647) AS run_id,
+        min(state) AS state,
+        min(state) <> max(state) AS is_ambiguous,
+        min(capsule_id) AS capsule_id
     FROM store.known_capsules
     WHERE observed_at IS NOT NULL
     GROUP BY ALL

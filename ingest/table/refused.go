@@ -1,0 +1,20 @@
+package table
+
+import (
+	"cmp"
+	"context"
+)
+
+// RefusedError is a mistake in a file, of which nothing was stored.
+type RefusedError struct{ Cause error }
+
+func (e *RefusedError) Error() string { return e.Cause.Error() + "; nothing was imported" }
+func (e *RefusedError) Unwrap() error { return e.Cause }
+
+// IsFinding marks it as a fault in the input.
+func (e *RefusedError) IsFinding() {}
+
+// Refused blames the file for an error in reading it, unless the reading was interrupted.
+func Refused(ctx context.Context, err error) error {
+	return cmp.Or(ctx.Err(), error(&RefusedError{err}))
+}

@@ -1,0 +1,146 @@
+package schema
+
+import (
+	"cmp"
+	"context"
+	"database/sql/driver"
+	"reflect"
+	"strings"
+
+	"github.com/duckdb/duckdb-go/v2"
+	"github.com/go-viper/mapstructure/v2"
+)
+
+// Rows runs a query and fills one T per row: a struct by column name (its JSON
+// tag, or its field's name without underscores), anything else from the one column.
+func Rows[T any](ctx context.Context, db *DB, query string, args ...any) ([]T, error) {
+	all := []T{}
+	err := Each(ctx, db, query, args, func(row T) error {
+		all = append(all, row)
+		return nil
+	})
+	return all, err
+}
+
+// One is Rows for a query with one row. With none it gives T's zero value.
+func One[T any](ctx context.Context, db *DB, query string, args ...any) (row T, err error) {
+	rows, err := Rows[T](ctx, db, query, args...)
+	if len(rows) > 0 {
+		row = rows[0]
+	}
+	return row, err
+}
+
+// Each is Rows without collecting them.
+func Each[T any](ctx context.Context, db *DB, query string, args []any, visit func(T) error) error {
+	rows, err := db.Conn.QueryContext(ctx, query, args...)
+	if err != nil {
+		return Explain(ctx, err)
+	}
+	defer rows.Close()
+	columns, err := rows.Columns()
+	if err != nil {
+		return err
+	}
+	values, targets := make([]any, len(columns)), make([]any, len(columns))
+	for i := range values {
+		targets[i] = &values[i]
+	}
+	for rows.Next() {
+		if err := rows.Scan(targets...); err != nil {
+			return err
+		}
+		row, err := decodeRow[T](columns, values)
+		if err != nil {
+			return err
+		}
+		if err := visit(row); err != nil {
+			return err
+		}
+	}
+	return Explain(ctx, rows.Err())
+}
+
+func decodeRow[T any](columns []string, values []any) (T, error) {
+	row, isPlain := values[0].(T)
+	if isPlain || len(values) == 1 && values[0] == nil {
+		return row, nil
+	}
+	input := values[0]
+	if reflect.TypeFor[T]().Kind() == reflect.Struct {
+		byName := make(map[string]any, len(columns))
+		for i, name := range columns {
+			byName[name] = values[i]
+		}
+		input = byName
+	}
+	decoder, err := mapstructure.NewDecoder(&mapstructure.DecoderConfig{
+		Result: &row, TagName: "json", Squash: true, ErrorUnused: true,
+		DecodeHook: mapstructure.TextUnmarshallerHookFunc(),
+		MatchName: func(column, field string) bool {
+			return column == field || strings.EqualFold(strings.ReplaceAll(column, "_", ""), field)
+		},
+	})
+	if err != nil {
+		return row, err
+	}
+	err = decoder.Decode(input)
+	return row, err
+}
+
+// Row is the values of one new row, in the table's order.
+type Row = []driver.Value
+
+// Append adds rows to a table named as schema.table. Call it inside Transact.
+func (db *DB) Append(table string, rows []Row) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	return db.AppendEach(table, func(add func(...driver.Value) error) error {
+		for _, row := range rows {
+			if err := add(row...); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// AppendEach is Append for rows that are too many to hold.
+func (db *DB) AppendEach(table string, fill func(add func(...driver.Value) error) error) error {
+	catalog := catalogName
+	schema, name, _ := strings.Cut(table, ".")
+	if schema == "temp" || schema == "scratch" {
+		catalog, schema = schema, "main"
+	}
+	return db.Conn.Raw(func(conn any) error {
+		appender, err := duckdb.NewAppender(conn.(driver.Conn), catalog, schema, name)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(fill(appender.AppendRow), appender.Close())
+	})
+}
+
+// Null is NULL for the zero value, and the value otherwise.
+func Null[T comparable](value T) driver.Value {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	if valuer, ok := any(value).(driver.Valuer); ok {
+		converted, _ := valuer.Value() // only hashes come here, and they cannot fail
+		return converted
+	}
+	return value
+}
+
+// Set runs a query for one column of text, and gives its values as a set.
+func Set(ctx context.Context, db *DB, query string, args ...any) (map[string]bool, error) {
+	set := map[string]bool{}
+	err := Each(ctx, db, query, args, func(value string) error {
+		set[value] = true
+		return nil
+	})
+	return set, err
+}
