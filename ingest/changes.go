@@ -53,14 +53,14 @@ func (l *loader) commit(ctx context.Context, c changes) error {
 }
 
 // refuse reports a fault and, if it is new, records it. evidence identifies the bytes concerned.
-func (l *loader) refuse(c *changes, fault *wire.Fault, evidence wire.Hash, batch wire.Summary) (isNew bool) {
+func (l *loader) refuse(c *changes, fault *wire.Fault, evidence wire.Hash, batch wire.Summary) {
 	// File names and damaged text need not be UTF-8, and the warehouse's must be.
 	for _, text := range []*string{&fault.File, &fault.Cause, &fault.Found, &fault.Wanted} {
 		*text = strings.ToValidUTF8(*text, "\ufffd")
 	}
 	refusal := Refusal{Fault: *fault, BatchRoot: batch.Root, IsNew: !l.held.faults[evidence.String()+fault.Cause]}
 	if slices.ContainsFunc(l.report.Refusals, func(r Refusal) bool { return r.Fault == *fault }) {
-		return false
+		return
 	}
 	l.report.Refusals = append(l.report.Refusals, refusal)
 	if refusal.IsNew {
@@ -68,5 +68,4 @@ func (l *loader) refuse(c *changes, fault *wire.Fault, evidence wire.Hash, batch
 		c.add("faults", evidence.String(), schema.Null(batch.Root), schema.Null(batch.Kind), fault.File, schema.Null(fault.Line),
 			fault.Cause, schema.Null(fault.Found), schema.Null(fault.Wanted), fault.Error(), l.db.Options.Clock())
 	}
-	return refusal.IsNew
 }

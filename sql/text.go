@@ -15,7 +15,7 @@ var inert = [][2]string{{"--", "\n"}, {"'", "'"}, {`"`, `"`}, {"/*", "*/"}, {"$$
 func blanked(text string) string {
 	code := []byte(text)
 	for i := 0; i < len(text); i++ {
-		if !strings.Contains(`-'"/$`, text[i:i+1]) {
+		if !strings.ContainsRune(`-'"/$`, rune(text[i])) {
 			continue
 		}
 		for _, pair := range inert {

@@ -24,7 +24,7 @@ func TestParse(t *testing.T) {
 		{"stated = 1", "stated = nan", "f, line 9: stated is nan"},
 		{"stated = 1", "stated = 0,5", "f, line 12"},
 		{"tolerance = 0", "tolerance = inf", "f, line 9: tolerance"},
-		{"tolerance", "tolerence", "f, line 13: unknown key"},
+		{"tolerance", "leeway", "f, line 13: unknown key"},
 		{"2026-10-01T02:00:00+02:00", "'soon'", "f, line 9: as_of"},
 	} {
 		_, err := claims.Parse("f", good+strings.Replace(good, c[0], c[1], 1))

@@ -103,7 +103,10 @@ func TestDailyPublishesForDaysWithOrWithoutADisk(t *testing.T) {
 		for repo, o := range map[hub.Repo]*operator{ours: steady, diskless: runner} {
 			report, err := o.dailyTo(repo)
 			testkit.Check(t, err)
-			testkit.Equal(t, "runs, commits and whether it restored", fmt.Sprint(len(report.Run.Runs), report.Publish.Commits, report.Restore != nil), fmt.Sprint(1, 1, n == 5 && o == runner))
+			testkit.Equal(t, "runs, and whether it restored", fmt.Sprint(len(report.Run.Runs), report.Restore != nil), fmt.Sprint(1, n == 5 && o == runner))
+			if n > 0 { // The first day also brings every definition.
+				testkit.Equal(t, "commits", report.Publish.Commits, 1)
+			}
 		}
 	}
 	testkit.SameFiles(t, "published", w.Files(ours.String()), testkit.Tree(t, steady.out, "."))
@@ -175,6 +178,9 @@ func TestPublishingUnderFaults(t *testing.T) {
 	listed, err := publish(ours, true)
 	testkit.Check(t, err)
 	testkit.Equal(t, "a dry run's files and repository", fmt.Sprint(len(listed.Files), w.Commits(ours.String())), fmt.Sprint(len(wanted), " []"))
+	_, err = publish(ours, false)
+	testkit.Check(t, err)
+	undisturbed := len(w.Commits(ours.String()))
 
 	for name, c := range map[string]struct {
 		route hubtest.Route
@@ -196,7 +202,7 @@ func TestPublishingUnderFaults(t *testing.T) {
 		}
 		testkit.Check(t, err)
 		testkit.SameFiles(t, name, w.Files(repo.String()), wanted)
-		testkit.Equal(t, name+": commits, with the Hub's own", len(w.Commits(repo.String())), 4)
+		testkit.Equal(t, name+": commits", len(w.Commits(repo.String())), undisturbed)
 		w.requireWhole(repo)
 	}
 

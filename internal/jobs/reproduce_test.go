@@ -63,7 +63,7 @@ func TestEveryEditIsCaughtAndNamed(t *testing.T) {
 	for edit, named := range map[string]string{
 		"UPDATE store.reactions SET prediction_key = 1 WHERE capsule_key = 70":                            "{probabilities 3 " + id,
 		"UPDATE store.predictions SET probability = 0.75 WHERE prediction_key = 1":                        "DIFFERS0.25",
-		"UPDATE store.outcomes SET outcome = 1 - outcome WHERE observation_key = 45":                      "{outcomes 2",
+		"UPDATE store.outcomes SET outcome = 1 - outcome WHERE run_id = 2":                                "{outcomes 2",
 		"UPDATE store.capsules SET body = replace(body, 'SYNTHETIC', 'SYNTHETIK') WHERE capsule_key = 70": "capsule " + id + " is not as its signed file",
 		"UPDATE store.capsules SET state = 'X' WHERE capsule_key = 70":                                    "capsule " + id + " is not as its signed file",
 		"UPDATE store.file_parts SET bytes = bytes || 'x' WHERE file_key = 2":                             "a stored file was altered",

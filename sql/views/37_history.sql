@@ -3,16 +3,30 @@
 --   day: The UTC date of the run in which the capsule arrived; null while it waits for one.
 --   predictor: The predictor whose probability is published.
 CREATE VIEW history AS
+WITH waiting AS (
+    -- The bound lets the engine skip every capsule when no batch waits for a run.
+    FROM store.capsules
+    WHERE capsule_key >= (SELECT coalesce(min(first_key), 1::BIGINT << 62) FROM store.known_batches WHERE run_id IS NULL)
+)
+-- A filter on subject_id reads the short list of subjects, and from there only integer keys.
 SELECT
-    capsule_id, kind, subject_id, facet_v1(claim, facet_member) AS facet, capsule.state, capsule.observed_at,
+    capsule_id, subject.kind, subject.subject_id, facet, reaction.state, reaction.observed_at,
     utc_date_v1(cutoff) AS day,
     cutoff, predictor, probability,
     store.status_of(status, cutoff, closes_at, (SELECT max(cutoff) FROM store.known_runs)) AS status,
     next_state, outcome,
     brier_v1(probability, outcome) AS brier,
     CASE WHEN outcome IS NOT NULL THEN resolved_at END AS scored_at
-FROM store.known_capsules AS capsule
-LEFT JOIN store.runs USING (run_id)
-LEFT JOIN store.reactions USING (capsule_key)
-LEFT JOIN store.predictions USING (prediction_key)
-LEFT JOIN store.known_outcomes USING (capsule_key);
+FROM store.subjects AS subject
+JOIN store.reactions AS reaction USING (subject_key)
+JOIN store.known_runs AS run ON run.run_id = reaction.run_id
+JOIN store.predictions USING (prediction_key)
+JOIN store.capsules USING (capsule_key)
+LEFT JOIN store.known_outcomes USING (capsule_key)
+UNION ALL BY NAME
+SELECT capsule_id, waiting.kind, subject_id, facet_v1(claim, kinds.facet) AS facet, state, observed_at
+FROM waiting
+JOIN store.known_batches AS batch USING (batch_key)
+LEFT JOIN store.kinds ON kinds.kind = batch.kind
+ANTI JOIN store.later_copies USING (capsule_key)
+WHERE run_id IS NULL;

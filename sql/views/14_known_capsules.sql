@@ -1,12 +1,6 @@
 -- One stored row per capsule id in the known batches: the one that arrived first, which has the reaction.
 CREATE VIEW store.known_capsules AS
-WITH later_copies AS (
-    SELECT capsule_key
-    FROM store.copies
-    JOIN store.known_batches USING (batch_key)
-    QUALIFY row_number() OVER (PARTITION BY capsule_id ORDER BY run_id NULLS LAST, batch_root) > 1
-),
-batches AS (
+WITH batches AS (
     SELECT batch_key, batch_root, run_id, facet AS facet_member
     FROM store.known_batches
     LEFT JOIN store.kinds USING (kind)
@@ -16,4 +10,4 @@ SELECT
     claim, facet_member, state, observed_at, body
 FROM store.capsules
 JOIN batches USING (batch_key)
-ANTI JOIN later_copies USING (capsule_key);
+ANTI JOIN store.later_copies USING (capsule_key);
