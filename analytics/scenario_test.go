@@ -49,3 +49,20 @@ func TestScenarioGivesEveryExpectedRow(t *testing.T) {
 		SELECT string_agg(facet || ' ' || day) FROM history JOIN reactions USING (capsule_id, kind)
 		WHERE negative_control = 'mirror_gap' AND regexp_matches(kind, 'parity|cross_runtime')`), "VERSION 2026-09-29")
 }
+
+func TestHistoryHasEveryCapsuleOnceWhetherOrNotItHasRun(t *testing.T) {
+	t.Parallel()
+	archive := testkit.Data(t, "scenario/archive")
+	days, err := filepath.Glob(filepath.Join(archive, "2026-*"))
+	testkit.Check(t, err)
+	db := testkit.Warehouse(t, schema.Options{})
+	load(t, db, archive, days[:6]...)
+	run(t, db)
+	load(t, db, archive)
+	testkit.Equal(t, "some have run, some wait, and none differs", testkit.Value[string](t, db, `
+		WITH found AS (SELECT capsule_id, kind, subject_id, facet, state, observed_at FROM history),
+		wanted AS (SELECT capsule_id, kind, subject_id, facet, state, observed_at FROM capsules)
+		SELECT concat_ws(' ', count(day) > 0, count(*) > count(day),
+			NOT EXISTS ((FROM found EXCEPT ALL FROM wanted) UNION ALL (FROM wanted EXCEPT ALL FROM found)))
+		FROM history`), "true true true")
+}

@@ -20,6 +20,7 @@ type archived struct {
 	SHA256, SidecarSHA256, FileSHA256 wire.Hash
 	Role                              string
 	AsOf                              time.Time
+	FileSize                          int64
 }
 
 // paths are the document's, its sidecar's and its capsules file's. Folders by month stay under the Hub's limit on entries.
@@ -34,7 +35,8 @@ func (w *writer) planArchive(ctx context.Context) error {
 	documents, err := schema.Rows[archived](ctx, w.db, `
 		SELECT
 			sha256, sidecar_sha256, role, coalesce(indexes.as_of, records.as_of) AS as_of,
-			CASE WHEN $1 OR batches.batch_root IN (FROM store.shown) THEN file_sha256 END AS file_sha256
+			CASE WHEN $1 OR batches.batch_root IN (FROM store.shown) THEN file_sha256 END AS file_sha256,
+			(SELECT size FROM store.files WHERE files.sha256 = batches.file_sha256) AS file_size
 		FROM store.documents
 		LEFT JOIN store.indexes ON index_sha256 = sha256
 		LEFT JOIN store.records ON records.record_sha256 = sha256
@@ -45,6 +47,7 @@ func (w *writer) planArchive(ctx context.Context) error {
 		return err
 	}
 	wanted := map[string]string{}
+	var batches []storedFile
 	for _, a := range documents {
 		document, sidecar, capsules := a.paths()
 		w.signed[document], w.signed[sidecar] = true, true
@@ -56,9 +59,10 @@ func (w *writer) planArchive(ctx context.Context) error {
 		}
 		if a.FileSHA256 != (wire.Hash{}) {
 			w.signed[capsules] = true
-			w.planStoredFile(capsules, a.FileSHA256)
+			batches = append(batches, storedFile{capsules, a.FileSHA256, a.FileSize})
 		}
 	}
+	w.planStoredFiles(batches)
 	documents = slices.DeleteFunc(documents, func(a archived) bool {
 		return wanted["document"+a.SHA256.String()]+wanted["sidecar"+a.SHA256.String()] == ""
 	})
@@ -68,16 +72,40 @@ func (w *writer) planArchive(ctx context.Context) error {
 	return cmp.Or(w.writeKeys(ctx), w.writeDefinitions(ctx))
 }
 
-func (w *writer) planStoredFile(path string, hash wire.Hash) {
-	if w.keepIf(path, hash) {
-		return
-	}
-	w.tasks = append(w.tasks, func(ctx context.Context, db *schema.DB) error {
-		if err := db.GetFile(ctx, hash, w.stagingPath(path)); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
+// storedFile is a file in the warehouse, and its path in the folder.
+type storedFile struct {
+	Path   string
+	SHA256 wire.Hash
+	Size   int64
+}
+
+// planStoredFiles gives each task a few megabytes, since a query for each small file would cost more than the file.
+func (w *writer) planStoredFiles(all []storedFile) {
+	all = slices.DeleteFunc(all, func(f storedFile) bool { return w.keepIf(f.Path, f.SHA256) })
+	for len(all) > 0 {
+		n, size := 0, int64(0)
+		for ; n < len(all) && size < 4<<20; n++ {
+			size += all[n].Size
 		}
-		return w.add(manifest.File{Path: path})
-	})
+		some := all[:n]
+		w.plan(size > largeBytes, func(ctx context.Context, db *schema.DB) error { return w.writeStoredFiles(ctx, db, some) })
+		all = all[n:]
+	}
+}
+
+func (w *writer) writeStoredFiles(ctx context.Context, db *schema.DB, stored []storedFile) error {
+	files := make([]schema.File, len(stored))
+	for i, f := range stored {
+		files[i] = schema.File{SHA256: f.SHA256, Path: w.stagingPath(f.Path)}
+	}
+	faults, err := db.GetFiles(ctx, files)
+	for i, fault := range faults {
+		if fault != nil {
+			return fmt.Errorf("%s: %w", stored[i].Path, fault)
+		}
+		err = cmp.Or(err, w.add(manifest.File{Path: stored[i].Path}))
+	}
+	return err
 }
 
 func (w *writer) writeDocuments(ctx context.Context, db *schema.DB, documents []archived, wanted map[string]string) error {

@@ -27,10 +27,10 @@ func Backup(ctx context.Context, db *schema.DB, dir string, display progress.Dis
 		for _, table := range slices.Concat(schema.LedgerTables, tables) {
 			w.planTable("tables/", table, "true")
 		}
-		return schema.Each(ctx, db, "SELECT DISTINCT file_sha256 FROM store.kept WHERE file_sha256 IS NOT NULL", nil, func(hash wire.Hash) error {
-			w.planStoredFile("kept/"+hash.String(), hash)
-			return nil
-		})
+		kept, err := schema.Rows[storedFile](ctx, db, `
+			SELECT 'kept/' || sha256 AS path, sha256, size FROM store.files WHERE sha256 IN (SELECT file_sha256 FROM store.kept)`)
+		w.planStoredFiles(kept)
+		return err
 	}
 	return write(ctx, db, dir, manifest.Backup, display, plan, func(*writer) error { return nil })
 }

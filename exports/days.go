@@ -34,6 +34,8 @@ type day struct {
 	FirstRun, LastRun, RecentRun int
 	// Inputs is a hash of all that the day's files depend on.
 	Inputs string
+	// Capsules and Bytes measure the batches that arrived, as served.
+	Capsules, Bytes int64
 }
 
 // A day resolves predictions from as far back as its first run meets them, and
@@ -58,10 +60,17 @@ const daysQuery = `
 			UNION ALL SELECT run_id, capsule_id || epoch_us(probed_at) FROM store.probes WHERE batch_root IN (FROM store.shown)
 		)
 		GROUP BY run_id
+	),
+	sizes AS (
+		SELECT run_id, sum(n_capsules) AS capsules, sum(size) AS bytes
+		FROM store.run_batches JOIN store.batches USING (batch_root) JOIN store.files ON files.sha256 = file_sha256
+		GROUP BY run_id
 	)
-	SELECT date, first_run, last_run, recent_run, left(sha256(concat(commitment, string_agg(digest, '' ORDER BY run_id))), 16) AS inputs
+	SELECT date, first_run, last_run, recent_run, left(sha256(concat(commitment, string_agg(digest, '' ORDER BY run_id))), 16) AS inputs,
+		sum(capsules) FILTER (run_id >= first_run)::BIGINT AS capsules, sum(bytes) FILTER (run_id >= first_run)::BIGINT AS bytes
 	FROM reach
 	LEFT JOIN arrivals ON run_id BETWEEN recent_run AND last_run
+	LEFT JOIN sizes USING (run_id)
 	GROUP BY date, first_run, last_run, recent_run, commitment
 	ORDER BY date`
 
@@ -98,9 +107,9 @@ func (w *writer) planDays(ctx context.Context, forced string) error {
 		}
 		w.report.Days = append(w.report.Days, d.Date)
 		// Bodies are half of a day's work, and need none of its temporary tables.
-		w.tasks = append(w.tasks,
-			func(ctx context.Context, db *schema.DB) error { return w.writeDay(ctx, db, d, false) },
-			func(ctx context.Context, db *schema.DB) error { return w.writeDay(ctx, db, d, true) })
+		for _, capsules := range []bool{false, true} {
+			w.plan(d.Capsules > largeCapsules || d.Bytes > largeBytes, func(ctx context.Context, db *schema.DB) error { return w.writeDay(ctx, db, d, capsules) })
+		}
 	}
 	return nil
 }

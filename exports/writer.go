@@ -27,9 +27,9 @@ type Report struct {
 // writer writes one export or backup.
 type writer struct {
 	*folder
-	db       *schema.DB
-	manifest *manifest.Manifest
-	tasks    []task
+	db                *schema.DB
+	manifest          *manifest.Manifest
+	tasks, largeTasks []task
 	// signed are the paths of the archive's signed files.
 	signed map[string]bool
 	report Report
@@ -37,6 +37,20 @@ type writer struct {
 
 // task writes some files, through a connection that it has to itself.
 type task func(context.Context, *schema.DB) error
+
+// A task past either size needs all of the engine's memory, and so runs alone.
+const (
+	largeCapsules = 60_000
+	largeBytes    = 24 << 20
+)
+
+func (w *writer) plan(isLarge bool, t task) {
+	if isLarge {
+		w.largeTasks = append(w.largeTasks, t)
+	} else {
+		w.tasks = append(w.tasks, t)
+	}
+}
 
 // write does what an export and a backup share. plan adds tasks, and finish adds the files that describe the others.
 func write(ctx context.Context, db *schema.DB, dir, format string, display progress.Display, plan, finish func(*writer) error) (_ Report, err error) {
@@ -87,19 +101,30 @@ func lockFolder(ctx context.Context, o schema.Options, dir string) (unlock func(
 // caller's own, for each query: that fixes the order of rows and the layout of
 // Parquet files, whatever the number of cores.
 func (w *writer) perform(ctx context.Context, display progress.Display) error {
-	if len(w.tasks) == 0 {
+	total := len(w.tasks) + len(w.largeTasks)
+	if total == 0 {
 		return nil
 	}
 	if err := w.db.Exec(ctx, "SET GLOBAL threads = 1; SET GLOBAL preserve_insertion_order = true"); err != nil {
 		return err
 	}
-	bar := display.Count("writing files", int64(len(w.tasks)))
+	bar := display.Count("writing files", int64(total))
 	defer bar.Done()
+	if err := w.performAtMost(ctx, w.db.Options.Cores(), w.tasks, bar.Add); err != nil {
+		return err
+	}
+	if err := w.performAtMost(ctx, 1, w.largeTasks, bar.Add); err != nil {
+		return err
+	}
+	return w.db.Exec(ctx, "SET GLOBAL threads = ?", w.db.Options.Cores())
+}
+
+func (w *writer) performAtMost(ctx context.Context, atOnce int, tasks []task, done func(int64)) error {
 	workers, working := errgroup.WithContext(ctx)
-	workers.SetLimit(w.db.Options.Cores())
-	for _, task := range w.tasks {
+	workers.SetLimit(atOnce)
+	for _, task := range tasks {
 		workers.Go(func() error {
-			defer bar.Add(1)
+			defer done(1)
 			db, err := w.db.Connect(working)
 			if err != nil {
 				return err
@@ -107,8 +132,5 @@ func (w *writer) perform(ctx context.Context, display progress.Display) error {
 			return errors.Join(task(working, db), db.Close())
 		})
 	}
-	if err := workers.Wait(); err != nil {
-		return err
-	}
-	return w.db.Exec(ctx, "SET GLOBAL threads = ?", w.db.Options.Cores())
+	return workers.Wait()
 }

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -66,7 +67,8 @@ func (l *loader) keptDocuments(ctx context.Context) ([]*document, error) {
 		}
 		if row.FileSHA256 != (wire.Hash{}) {
 			f := file{name: row.Name, path: filepath.Join(l.scratch, row.FileSHA256.String()), isPublic: row.IsPublic}
-			if err := l.db.GetFile(ctx, row.FileSHA256, f.path); err != nil {
+			faults, err := l.db.GetFiles(ctx, []schema.File{{SHA256: row.FileSHA256, Path: f.path}})
+			if err := errors.Join(append(faults, err)...); err != nil {
 				return nil, err
 			}
 			v.capsules = []file{f}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -124,19 +123,24 @@ func (l *loader) recheckBatches(ctx context.Context, batches []storedBatch, reco
 	s := &stream{ctx: ctx}
 	defer s.close()
 	var keys []int32
-	for _, b := range batches {
-		f := file{name: "the stored file of batch " + b.BatchRoot.Short(), path: filepath.Join(l.scratch, b.BatchRoot.String())}
-		defer os.Remove(f.path)
-		err := l.db.GetFile(ctx, b.FileSHA256, f.path)
+	files := make([]schema.File, len(batches))
+	for i, b := range batches {
+		files[i] = schema.File{SHA256: b.FileSHA256, Path: filepath.Join(l.scratch, b.BatchRoot.String())}
+		defer os.Remove(files[i].Path)
+	}
+	faults, err := l.db.GetFiles(ctx, files)
+	if err != nil {
+		return err
+	}
+	for i, b := range batches {
+		f, fault := file{name: "the stored file of batch " + b.BatchRoot.Short(), path: files[i].Path}, faults[i]
 		v := records[b.RecordSHA256]
 		if v == nil || v.record.Root != b.BatchRoot || v.record.Kind != b.Kind || v.record.Capsules != b.NCapsules || !v.record.AsOf.Equal(b.AsOf) {
-			err = &wire.Fault{Cause: "no stored record vouches for the batch as it is stored"}
+			fault = &wire.Fault{Cause: "no stored record vouches for the batch as it is stored"}
 		}
-		if _, isFault := errors.AsType[*wire.Fault](err); isFault {
-			r.Faults = append(r.Faults, wire.At(f.name, 0, err))
+		if fault != nil {
+			r.Faults = append(r.Faults, wire.At(f.name, 0, fault))
 			continue
-		} else if err != nil {
-			return err
 		}
 		keys = append(keys, b.BatchKey)
 		s.checks = append(s.checks, &batchCheck{batchCopy: &batchCopy{verdict: v, file: f}, batchKey: b.BatchKey, firstKey: b.FirstKey, states: map[string]int{}})

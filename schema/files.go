@@ -93,28 +93,59 @@ func putFile(file File, key int32, add func(...driver.Value) error) (size int64,
 	return size, nil
 }
 
-// GetFile writes a stored file to path, and requires that it still has its hash.
-func (db *DB) GetFile(ctx context.Context, sha wire.Hash, path string) error {
-	target, err := os.Create(path)
-	if err != nil {
-		return err
+// GetFiles writes stored files to their paths, in one query that holds them all in
+// memory. For each it gives a fault if it no longer has its hash, or else nil.
+func (db *DB) GetFiles(ctx context.Context, files []File) (faults []error, err error) {
+	hashes := make([]string, len(files))
+	for i, file := range files {
+		hashes[i] = file.SHA256.String()
 	}
-	hash := sha256.New()
-	writer := bufio.NewWriterSize(io.MultiWriter(target, hash), 64*partSize)
+	type part struct {
+		Place int
+		Bytes []byte
+	}
+	var target *os.File
+	// Every file has at least one row, so that even an empty or lost one is written.
 	err = Each(ctx, db, `
-		SELECT bytes FROM store.file_parts
-		WHERE file_key = (SELECT file_key FROM store.files WHERE sha256 = ?)
-		ORDER BY part`, []any{sha.String()}, func(part []byte) error {
-		_, err := writer.Write(part)
+		WITH wanted AS (
+			SELECT place, file_key FROM unnest(?::VARCHAR[]) WITH ORDINALITY AS asked (sha256, place) LEFT JOIN store.files USING (sha256)
+		)
+		SELECT place, part.bytes FROM (
+			SELECT place, part, bytes FROM store.file_parts JOIN wanted USING (file_key)
+			UNION ALL SELECT place, -1, NULL FROM wanted
+		) AS part
+		ORDER BY place, part.part`, []any{hashes}, func(p part) (err error) {
+		if p.Place > len(faults) {
+			if err := closeIfOpen(target); err != nil {
+				return err
+			}
+			faults = append(faults, nil)
+			target, err = os.Create(files[p.Place-1].Path)
+			return err
+		}
+		_, err = target.Write(p.Bytes)
 		return err
 	})
-	if err := cmp.Or(err, writer.Flush(), target.Close()); err != nil {
-		return err
+	if err := cmp.Or(err, closeIfOpen(target)); err != nil {
+		return nil, err
 	}
-	if found := wire.Hash(hash.Sum(nil)); found != sha {
-		return wire.Mismatch("a stored file was altered", found, sha)
+	for i, file := range files {
+		found, err := HashFile(file.Path)
+		if err != nil {
+			return nil, err
+		}
+		if found.SHA256 != file.SHA256 {
+			faults[i] = wire.Mismatch("a stored file was altered", found.SHA256, file.SHA256)
+		}
 	}
-	return nil
+	return faults, nil
+}
+
+func closeIfOpen(file *os.File) error {
+	if file == nil {
+		return nil
+	}
+	return file.Close()
 }
 
 // Leaves gives the ids of a verified batch in ascending order.

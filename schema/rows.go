@@ -76,7 +76,7 @@ func decodeRow[T any](columns []string, values []any) (T, error) {
 	}
 	decoder, err := mapstructure.NewDecoder(&mapstructure.DecoderConfig{
 		Result: &row, TagName: "json", Squash: true, ErrorUnused: true,
-		DecodeHook: mapstructure.TextUnmarshallerHookFunc(),
+		DecodeHook: hooks,
 		MatchName: func(column, field string) bool {
 			return column == field || strings.EqualFold(strings.ReplaceAll(column, "_", ""), field)
 		},
@@ -86,6 +86,17 @@ func decodeRow[T any](columns []string, values []any) (T, error) {
 	}
 	err = decoder.Decode(input)
 	return row, err
+}
+
+var hooks = mapstructure.ComposeDecodeHookFunc(mapstructure.TextUnmarshallerHookFunc(), setBytes)
+
+// setBytes stores a blob whole, and leaves nothing to decode: the library would take it byte by byte.
+func setBytes(from, to reflect.Value) (any, error) {
+	if blob, isBlob := from.Interface().([]byte); isBlob && to.Type() == from.Type() {
+		to.SetBytes(blob)
+		return nil, nil
+	}
+	return from.Interface(), nil
 }
 
 // Row is the values of one new row, in the table's order.
