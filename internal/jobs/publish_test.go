@@ -178,9 +178,9 @@ func TestPublishingUnderFaults(t *testing.T) {
 	listed, err := publish(ours, true)
 	testkit.Check(t, err)
 	testkit.Equal(t, "a dry run's files and repository", fmt.Sprint(len(listed.Files), w.Commits(ours.String())), fmt.Sprint(len(wanted), " []"))
-	_, err = publish(ours, false)
+	_, err = publish(hub.Repo{Owner: "us", Name: "undisturbed"}, false)
 	testkit.Check(t, err)
-	undisturbed := len(w.Commits(ours.String()))
+	undisturbed := len(w.Commits("us/undisturbed"))
 
 	for name, c := range map[string]struct {
 		route hubtest.Route
