@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -101,7 +102,7 @@ func (p *Publisher) SignIndex(index wire.Index) wire.Signed {
 // Sign gives any document a sidecar.
 func (p *Publisher) Sign(document []byte, payload wire.Payload) wire.Signed {
 	payload.Schema, payload.Artifact.SHA256 = wire.PayloadSchema, wire.Sum(document)
-	payload.Artifact.Schema = gjson.GetBytes(document, "schema").Str
+	payload.Artifact.Schema = strings.ToValidUTF8(gjson.GetBytes(document, "schema").Str, "?")
 	message, _ := wire.SignedBytes(indented(payload)) // our own JSON is valid
 	signature := wire.Signature{
 		KeyID: p.Key.ID, Algorithm: "Ed25519", PayloadSHA256: wire.Sum(message),
