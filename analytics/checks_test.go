@@ -31,7 +31,7 @@ func generated(t testing.TB, db *schema.DB, days int) {
 func TestTheIntegrityControlSeesAVerifierThatAcceptsEverything(t *testing.T) {
 	t.Parallel()
 	acceptAll := func() analytics.Verifier {
-		return func([]byte, string) (wire.Capsule, bool) { return wire.Capsule{}, true }
+		return func(*wire.Capsule, string) bool { return true }
 	}
 	for wanted, verifier := range map[string]func() analytics.Verifier{"rejected": nil, "not_rejected": acceptAll} {
 		db := testkit.Warehouse(t, schema.Options{})

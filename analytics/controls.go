@@ -25,23 +25,21 @@ func ControlVersions() []string {
 
 // Verifier decides whether a capsule is the one that a batch's signed root
 // covers under the id leaf. It serves one goroutine.
-type Verifier func(capsule []byte, leaf string) (parsed wire.Capsule, accepted bool)
+type Verifier func(capsule *wire.Capsule, leaf string) bool
 
 // ingestVerifier makes ingest's two checks: the id recomputes, and it is the leaf.
 func ingestVerifier() Verifier {
 	var parser wire.Parser
-	return func(line []byte, leaf string) (wire.Capsule, bool) {
-		capsule, err := parser.Parse(line)
-		return capsule, err == nil && capsule.Sealed() && capsule.StatedID == leaf
-	}
+	return func(capsule *wire.Capsule, leaf string) bool { return parser.CheckID(capsule) && capsule.StatedID == leaf }
 }
 
 // controller computes controls on one thread.
 type controller struct {
-	verify   Verifier
-	tampered []byte
-	packed   []byte
-	parser   wire.Parser
+	verify  Verifier
+	parser  wire.Parser
+	line    []byte
+	capsule wire.Capsule
+	packed  []byte
 }
 
 func registerControls(db *schema.DB, verifier func() Verifier) (string, error) {
@@ -55,21 +53,15 @@ func registerControls(db *schema.DB, verifier func() Verifier) (string, error) {
 }
 
 func (c *controller) controls(id, body string) string {
-	c.tampered = append(c.tampered[:0], body...)
-	integrity := "not_applicable"
-	var capsule wire.Capsule
-	if wire.Tamper(c.tampered) {
-		var accepted bool
-		// Only a source digest differs, so the mirror can read the copy that was just parsed.
-		if capsule, accepted = c.verify(c.tampered, id); accepted {
-			integrity = "not_rejected"
-		} else {
-			integrity = "rejected"
-		}
+	c.line = append(c.line[:0], body...)
+	c.capsule, _ = c.parser.Parse(c.line) // if it cannot be read, the mirror says so
+	capsule, integrity := &c.capsule, "rejected"
+	if !capsule.Tamper() {
+		integrity = "not_applicable"
+	} else if c.verify(capsule, id) {
+		integrity = "not_rejected"
 	}
-	if capsule.Kind == "" {
-		capsule, _ = c.parser.Parse(c.tampered) // if it cannot be read, the mirror says so
-	}
+	// Only a source digest differs, and no mirror reads those.
 	result := mirror.Check(mirror.Capsule{
 		Kind: capsule.Kind, Subject: capsule.Subject, State: capsule.State,
 		Claim: capsule.Claim, Declared: capsule.Declared, Observed: capsule.Observed, Differential: capsule.Differential,

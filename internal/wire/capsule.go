@@ -28,7 +28,7 @@ const (
 // Capsule is a parsed capsule. Its text is borrowed from the line and the
 // Parser, and lasts until either is used again.
 type Capsule struct {
-	// ID is recomputed; StatedID is the capsule's own word for it.
+	// ID is recomputed by CheckID; StatedID is the capsule's own word for it.
 	ID       Hash
 	StatedID string
 	// Body is the canonical line.
@@ -38,6 +38,9 @@ type Capsule struct {
 	Claim, Declared, Observed, Differential string
 
 	observedAt string
+	// line is Body, in which id and sources are those two members.
+	line        []byte
+	id, sources member
 }
 
 // Parser checks capsules. The zero value is ready; it serves one goroutine.
@@ -51,20 +54,28 @@ type Parser struct {
 // Verify parses a capsule, in any JSON spelling, and requires that its id recomputes.
 func (p *Parser) Verify(line []byte) (Capsule, error) {
 	c, err := p.Parse(line)
-	if err == nil && !c.Sealed() {
+	if err == nil && !p.CheckID(&c) {
 		err = Mismatch("capsule id does not recompute", c.ID.String(), c.StatedID)
 	}
 	return c, err
 }
 
-// Sealed reports whether the capsule states the id that its content gives.
-func (c *Capsule) Sealed() bool {
+// CheckID recomputes a parsed capsule's ID, and reports whether it is the stated one.
+func (p *Parser) CheckID(c *Capsule) bool {
+	if p.hasher == nil {
+		p.hasher = sha256.New()
+	}
+	// The id covers the line without capsule_id, which sorts before "kind" and so ends in a comma.
+	p.hasher.Reset()
+	p.hasher.Write(c.line[:c.id.start])
+	p.hasher.Write(c.line[c.id.end+1:])
+	c.ID = Hash(p.hasher.Sum(p.sum[:0]))
 	var id [2 * len(Hash{})]byte
 	hex.Encode(id[:], c.ID[:])
 	return string(id[:]) == c.StatedID
 }
 
-// Parse checks everything about a capsule except that it is Sealed.
+// Parse checks everything about a capsule except its id.
 func (p *Parser) Parse(line []byte) (Capsule, error) {
 	if len(line) > MaxCapsuleBytes {
 		return Capsule{}, errCapsuleTooLarge
@@ -91,15 +102,14 @@ var errCapsuleTooLarge = fmt.Errorf("capsule is over the limit of %d MiB", MaxCa
 
 // read takes the members that the scanner found.
 func (p *Parser) read(line []byte) (Capsule, error) {
-	c := Capsule{Body: borrow(line)}
-	var id member
+	c := Capsule{Body: borrow(line), line: line}
 	var schema string
 	var subject, provisions []byte
 	authority := NoAuthority
 	for _, m := range p.scanner.members {
 		switch string(m.name) {
 		case "capsule_id":
-			id, c.StatedID = m, unquote(m.value)
+			c.id, c.StatedID = m, unquote(m.value)
 		case "schema":
 			schema = unquote(m.value)
 		case "kind":
@@ -112,6 +122,8 @@ func (p *Parser) read(line []byte) (Capsule, error) {
 			c.observedAt = unquote(m.value)
 		case "authority_state":
 			authority = unquote(m.value)
+		case "sources":
+			c.sources = m
 		case "provisions":
 			provisions = m.value
 		case "claim":
@@ -132,14 +144,6 @@ func (p *Parser) read(line []byte) (Capsule, error) {
 	case authority != NoAuthority:
 		return c, Mismatch("capsule claims an authority", authority, NoAuthority)
 	}
-	if p.hasher == nil {
-		p.hasher = sha256.New()
-	}
-	// The id covers the line without capsule_id, which sorts before "kind" and so ends in a comma.
-	p.hasher.Reset()
-	p.hasher.Write(line[:id.start])
-	p.hasher.Write(line[id.end+1:])
-	c.ID = Hash(p.hasher.Sum(p.sum[:0]))
 	return c, checkProvisions(schema, provisions)
 }
 

@@ -107,9 +107,11 @@ func TestRealCapsulesVerifyAndNoChangedByteDoes(t *testing.T) {
 				t.Fatalf("accepted with byte %d changed: %s", i, changed)
 			}
 		}
-		tampered := bytes.Clone(line)
-		testkit.Equal(t, "has a digest", wire.Tamper(tampered), true)
-		_, err = parser.Verify(tampered)
+		capsule, err := parser.Verify(line)
+		testkit.Check(t, err)
+		testkit.Equal(t, "has a digest", capsule.Tamper(), true)
+		testkit.Equal(t, "the id holds after tampering", parser.CheckID(&capsule), false)
+		_, err = parser.Verify(line)
 		testkit.Fails(t, err, "id does not recompute")
 	}
 }
@@ -121,10 +123,12 @@ func TestTamperChangesOneDigitOfASourceDigest(t *testing.T) {
 		`{"a":null}`: `{"a":null}`,
 		`{"a":"` + digest + `","sources":"` + digest + `"}`: `{"a":"` + digest[1:] + `1","sources":"` + digest + `"}`,
 	} {
-		const before = `{"observed":{"sources":"0000000000000000000000000000000000000000"},"sources":`
-		line := []byte(before + sources + "}")
-		testkit.Equal(t, "changed", wire.Tamper(line), sources != wanted)
-		testkit.Equal(t, "line", string(line), before+wanted+"}")
+		line := sealed(t, `"observed":{"sources":"`+digest+`"},"sources":`+sources)
+		capsule, err := new(wire.Parser).Verify(line)
+		testkit.Check(t, err)
+		before := strings.Clone(capsule.Body)
+		testkit.Equal(t, "changed", capsule.Tamper(), sources != wanted)
+		testkit.Equal(t, "line", capsule.Body, strings.Replace(before, `"sources":`+sources, `"sources":`+wanted, 1))
 	}
 }
 
@@ -157,7 +161,8 @@ func FuzzCapsule(f *testing.F) {
 		f.Add([]byte(line))
 	}
 	f.Fuzz(func(t *testing.T, line []byte) {
-		capsule, err := new(wire.Parser).Parse(line)
+		var parser wire.Parser
+		capsule, err := parser.Parse(bytes.Clone(line))
 		canonical := jsontext.Value(bytes.Clone(line))
 		invalid := canonical.Canonicalize()
 		if err != nil {
@@ -172,10 +177,11 @@ func FuzzCapsule(f *testing.F) {
 		rest, err := json.Marshal(members)
 		testkit.Check(t, errors.Join(err, (*jsontext.Value)(&rest).Canonicalize()))
 		testkit.Equal(t, "body", capsule.Body, string(canonical))
+		testkit.Equal(t, "the id holds", parser.CheckID(&capsule), capsule.StatedID == wire.Sum(rest).String())
 		testkit.Equal(t, "id", capsule.ID, wire.Sum(rest))
 		capsule.ObservedAt()
-		wire.Tamper(canonical)
-		testkit.Equal(t, "valid after tampering", canonical.IsValid(), true)
+		testkit.Equal(t, "tampering changes the line", capsule.Tamper(), capsule.Body != string(canonical))
+		testkit.Equal(t, "valid after tampering", jsontext.Value(capsule.Body).IsValid(), true)
 	})
 }
 

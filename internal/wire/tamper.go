@@ -1,40 +1,25 @@
 package wire
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
-// Tamper changes, in place, one hex character of the first source digest of a
-// canonical capsule. It reports whether there was a digest.
-func Tamper(line []byte) bool {
-	last := firstDigest(sourcesOf(line))
+// Tamper changes one hex character of the first source digest, in the very bytes
+// that the capsule was parsed from. It reports whether there was a digest.
+func (c *Capsule) Tamper() bool {
+	sources := c.sources.value
+	last := firstDigest(gjson.Parse(borrow(sources)))
 	if last == 0 {
 		return false
 	}
-	if line[last] == '0' {
-		line[last] = '1'
+	if sources[last] == '0' {
+		sources[last] = '1'
 	} else {
-		line[last] = '0'
+		sources[last] = '0'
 	}
 	return true
-}
-
-// sourcesOf looks near the end first, where sorting puts the member. What is
-// found there is the capsule's own, and not a nested one, if the rest of the line closes just one object.
-func sourcesOf(line []byte) gjson.Result {
-	if comma := bytes.LastIndex(line, []byte(`,"sources":`)); comma > 0 {
-		line[comma] = '{'
-		rest := borrow(line[comma:])
-		sources, isOwn := gjson.Get(rest, "sources"), gjson.Valid(rest)
-		if line[comma] = ','; isOwn {
-			sources.Index += comma
-			return sources
-		}
-	}
-	return gjson.Get(borrow(line), "sources")
 }
 
 // firstDigest gives the offset of the last character of the first digest in value, or 0.
