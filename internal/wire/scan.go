@@ -5,8 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math/bits"
-	"slices"
 	"unicode/utf8"
 )
 
@@ -23,6 +21,8 @@ type scanner struct {
 	// canonical is set when the library wrote the line.
 	canonical bool
 	members   []member
+	// escape is the offset of the next backslash, or of the end: most lines have none.
+	escape int
 }
 
 // member is one top-level member: line[start:end] is `"name":value`.
@@ -33,7 +33,7 @@ type member struct {
 
 func (s *scanner) scan(line []byte, canonical bool) error {
 	*s = scanner{line: line, canonical: canonical, members: s.members[:0]}
-	if !canonical && (hasControlByte(line) || !utf8.Valid(line)) {
+	if !canonical && !isPlainText(line) {
 		return errNotPlain
 	}
 	end, err := s.value(0, 0)
@@ -132,8 +132,10 @@ func (s *scanner) text(i int) (int, error) {
 		return 0, errNotPlain
 	}
 	for i++; ; i += 2 {
-		i = nextQuoteOrEscape(s.line, i)
-		if s.peek(i) == '"' {
+		if s.escape < i {
+			s.escape = i + indexOrEnd(s.line[i:], '\\')
+		}
+		if i += indexOrEnd(s.line[i:s.escape], '"'); i < s.escape {
 			return i + 1, nil
 		}
 		switch s.peek(i + 1) {
@@ -184,31 +186,27 @@ func plainlyBefore(a, b []byte) bool {
 	return false
 }
 
-const eachByte = 0x0101010101010101
-
-// bytesBelow sets the top bit of the lowest byte of word that is less than limit.
-func bytesBelow(word uint64, limit byte) uint64 {
-	return (word - eachByte*uint64(limit)) &^ word & (eachByte * 0x80)
+func indexOrEnd(text []byte, c byte) int {
+	if i := bytes.IndexByte(text, c); i >= 0 {
+		return i
+	}
+	return len(text)
 }
 
-// nextQuoteOrEscape looks at eight bytes a step: strings are most of a capsule.
-func nextQuoteOrEscape(line []byte, i int) int {
-	for ; i+8 <= len(line); i += 8 {
-		word := binary.LittleEndian.Uint64(line[i:])
-		if hits := bytesBelow(word^(eachByte*'"'), 1) | bytesBelow(word^(eachByte*'\\'), 1); hits != 0 {
-			return i + bits.TrailingZeros64(hits)/8
-		}
+// isPlainText reports that a line is UTF-8 without control bytes. It looks at 32 bytes a step.
+func isPlainText(line []byte) bool {
+	const spaces, topBits = 0x2020202020202020, 0x8080808080808080
+	var all, below uint64
+	rest := line
+	for ; len(rest) >= 32; rest = rest[32:] {
+		a, b := binary.LittleEndian.Uint64(rest), binary.LittleEndian.Uint64(rest[8:])
+		c, d := binary.LittleEndian.Uint64(rest[16:]), binary.LittleEndian.Uint64(rest[24:])
+		all |= a | b | c | d
+		below |= (a-spaces)&^a | (b-spaces)&^b | (c-spaces)&^c | (d-spaces)&^d
 	}
-	for i < len(line) && line[i] != '"' && line[i] != '\\' {
-		i++
+	for _, c := range rest {
+		all |= uint64(c)
+		below |= uint64((c - ' ') &^ c)
 	}
-	return i
-}
-
-func hasControlByte(line []byte) bool {
-	var hits uint64
-	for ; len(line) >= 8; line = line[8:] {
-		hits |= bytesBelow(binary.LittleEndian.Uint64(line), ' ')
-	}
-	return hits != 0 || slices.ContainsFunc(line, func(c byte) bool { return c < ' ' })
+	return below&topBits == 0 && (all&topBits == 0 || utf8.Valid(line))
 }
