@@ -55,9 +55,9 @@ func (d Definition) Family() string { return d.Name[:max(0, strings.IndexByte(d.
 func (d Definition) File() string { return strings.Replace(d.Name, "/", "_v", 1) + ".sql" }
 
 // Identifier is the definition's name in SQL, such as subject_hier_v0_3.
-func (d Definition) Identifier() string {
-	return strings.NewReplacer("/", "_v", "-", "_", ".", "_").Replace(d.Name)
-}
+func (d Definition) Identifier() string { return asIdentifier.Replace(d.Name) }
+
+var asIdentifier = strings.NewReplacer("/", "_v", "-", "_", ".", "_")
 
 // Summary is the first paragraph of the header.
 func (d Definition) Summary() string { return ParseHeader(d.Text).Summary }
@@ -126,7 +126,7 @@ func (l *linker) link(d Definition) (Definition, error) {
 	d.Needs = []string{}
 	hashed := d.Text
 	for _, word := range words(d.Text) {
-		if word == d.Identifier() || !strings.Contains(word, "_v") || !versioned.MatchString(word) {
+		if !strings.Contains(word, "_v") || !versioned.MatchString(word) || word == d.Identifier() {
 			continue
 		}
 		needed, ok := l.byIdentifier[word]
@@ -206,9 +206,12 @@ func (c Catalog) Statement(d Definition, temporary bool) string {
 		return strings.Replace(body, "CREATE MACRO ", create, 1)
 	}
 	var parameters, inputs []string
+	isStep := map[string]bool{}
+	for _, step := range c.Of(Step) {
+		isStep[step.Identifier()] = true
+	}
 	for _, word := range words(d.Text) {
-		isStep := func(other Definition) bool { return other.Role == Step && other.Identifier() == word }
-		if given.MatchString(word) || slices.ContainsFunc(c, isStep) {
+		if isStep[word] || given.MatchString(word) {
 			parameters = append(parameters, fmt.Sprintf("%[1]s_table := '%[1]s'", word))
 			inputs = append(inputs, fmt.Sprintf("%[1]s AS NOT MATERIALIZED (FROM query_table(%[1]s_table))", word))
 		}
