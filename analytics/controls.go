@@ -30,7 +30,9 @@ type Verifier func(capsule *wire.Capsule, leaf string) bool
 // ingestVerifier makes ingest's two checks: the id recomputes, and it is the leaf.
 func ingestVerifier() Verifier {
 	var parser wire.Parser
-	return func(capsule *wire.Capsule, leaf string) bool { return parser.CheckID(capsule) && capsule.StatedID == leaf }
+	return func(capsule *wire.Capsule, leaf string) bool {
+		return parser.CheckID(capsule) && capsule.StatedID == leaf
+	}
 }
 
 // controller computes controls on one thread.
@@ -39,6 +41,7 @@ type controller struct {
 	parser  wire.Parser
 	line    []byte
 	capsule wire.Capsule
+	mirrors mirror.Checker
 	packed  []byte
 }
 
@@ -54,7 +57,10 @@ func registerControls(db *schema.DB, verifier func() Verifier) (string, error) {
 
 func (c *controller) controls(id, body string) string {
 	c.line = append(c.line[:0], body...)
-	c.capsule, _ = c.parser.Parse(c.line) // if it cannot be read, the mirror says so
+	var err error
+	if c.capsule, err = c.parser.Parse(c.line); err != nil {
+		c.capsule = wire.Capsule{} // only an edited warehouse holds one, and it becomes a gap
+	}
 	capsule, integrity := &c.capsule, "rejected"
 	if !capsule.Tamper() {
 		integrity = "not_applicable"
@@ -62,10 +68,7 @@ func (c *controller) controls(id, body string) string {
 		integrity = "not_rejected"
 	}
 	// Only a source digest differs, and no mirror reads those.
-	result := mirror.Check(mirror.Capsule{
-		Kind: capsule.Kind, Subject: capsule.Subject, State: capsule.State,
-		Claim: capsule.Claim, Declared: capsule.Declared, Observed: capsule.Observed, Differential: capsule.Differential,
-	})
+	result := c.mirrors.Check(capsule)
 	change, checked := result.Counterfactual, "false"
 	if change.Checked {
 		checked = "true"

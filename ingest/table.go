@@ -69,7 +69,7 @@ func (t *capsuleTable) FillChunk(state any, chunk duckdb.DataChunk) error {
 			duckdb.SetChunkValue(chunk, 4, row, c.Kind),
 			duckdb.SetChunkValue(chunk, 5, row, c.Subject),
 			duckdb.SetChunkValue(chunk, 6, row, c.State),
-			duckdb.SetChunkValue(chunk, 8, row, cmp.Or(c.Claim, "null")),
+			duckdb.SetChunkValue(chunk, 8, row, cmp.Or(c.Claim.Raw(), "null")),
 			duckdb.SetChunkValue(chunk, 9, row, c.Body))
 	}
 	for { // an empty chunk would end this thread's scan

@@ -4,7 +4,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tidwall/gjson"
+	"almanac/internal/wire"
+
 	"github.com/tidwall/sjson"
 )
 
@@ -14,8 +15,8 @@ type change struct {
 }
 
 // try applies c and runs the mirror again. It reports whether that gave a state.
-func (m *mirror) try(in inputs, c change) (Counterfactual, bool) {
-	var member *string
+func (k *Checker) try(m *mirror, in inputs, c change) (Counterfactual, bool) {
+	var member *wire.Value
 	name, path, _ := strings.Cut(c.path, ".")
 	switch name {
 	case "declared":
@@ -27,12 +28,14 @@ func (m *mirror) try(in inputs, c change) (Counterfactual, bool) {
 	default:
 		return Counterfactual{}, false
 	}
-	text := *member
-	old := gjson.Get(text, path)
 	var err error
+	old := follow(*member, path)
 	if old.Exists() {
-		*member = splice(text, old, c.value)
-	} else if *member, err = sjson.SetRaw(text, path, c.value); err != nil {
+		k.altered = member.AppendReplacing(k.altered[:0], old, c.value)
+	} else if k.altered, err = sjson.SetRawBytes([]byte(member.Raw()), path, []byte(c.value)); err != nil {
+		return Counterfactual{}, false
+	}
+	if *member, err = k.parser.Read(k.altered); err != nil {
 		return Counterfactual{}, false
 	}
 	state := m.derive(in).state
@@ -40,20 +43,29 @@ func (m *mirror) try(in inputs, c change) (Counterfactual, bool) {
 		return Counterfactual{}, false
 	}
 	return Counterfactual{
-		Path: c.path, Old: strings.Clone(old.Raw), New: strings.Clone(c.value),
+		Path: c.path, Old: strings.Clone(old.Raw()), New: strings.Clone(c.value),
 		State: state, Sentence: c.sentence, Checked: true,
 	}, true
 }
 
-// splice replaces old, which gjson found in text. It saves sjson's second search.
-func splice(text string, old gjson.Result, value string) string {
-	return text[:old.Index] + value + text[old.Index+len(old.Raw):]
+// follow gives the value at a path of names and indexes.
+func follow(value wire.Value, path string) wire.Value {
+	for step := range strings.SplitSeq(path, ".") {
+		if !value.IsArray() {
+			value = value.Get(step)
+		} else if index, err := strconv.Atoi(step); err == nil {
+			value = value.At(index)
+		} else {
+			return wire.Value{}
+		}
+	}
+	return value
 }
 
 // list is an array of objects, with the member of each that a rule compares.
 type list struct {
 	path, member string
-	array        gjson.Result
+	array        wire.Value
 }
 
 // setOne changes the compared member of one entry.
@@ -70,16 +82,17 @@ func (l list) set(entries []int, value, sentence string) change {
 	case 1:
 		return l.setOne(entries[0], value, sentence)
 	}
-	texts := []string{}
-	for i, entry := range l.array.Array() {
-		text := entry.Raw
+	text := []byte{'['}
+	for i, entry := range l.array.Items() {
 		if len(entries) > 0 && entries[0] == i {
-			text = splice(text, gjson.Get(text, l.member), value)
-			entries = entries[1:]
+			text, entries = entry.AppendReplacing(text, entry.Get(l.member), value), entries[1:]
+		} else {
+			text = append(text, entry.Raw()...)
 		}
-		texts = append(texts, text)
+		text = append(text, ',')
 	}
-	return change{l.path, "[" + strings.Join(texts, ",") + "]", sentence}
+	text[len(text)-1] = ']'
+	return change{l.path, string(text), sentence}
 }
 
 // otherString returns a JSON string that differs from the JSON string raw under

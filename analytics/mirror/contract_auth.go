@@ -2,8 +2,6 @@ package mirror
 
 import (
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 // authClaimsKept is where the publisher cuts the list.
@@ -12,13 +10,13 @@ const authClaimsKept = 6
 // authParity compares claims that authentication is required with each other,
 // and with whether discovery was refused without credentials.
 func authParity(in inputs) verdict {
-	claims := quoteList("declared.declared", gjson.Get(in.declared, "declared"))
+	claims := quoteList("declared.declared", in.declared.Get("declared"))
 	quotes, ok := claims.quotes(make([]quote, 0, authClaimsKept))
 	// Claims are compared in pairs, so a list far past the cut is refused.
 	if !ok || len(quotes) == 0 || len(quotes) > 10*authClaimsKept {
 		return unexpected("declared.declared is not a short list of quoted values")
 	}
-	live, ok := readLive(in.observed)
+	live, ok := readLive(in)
 	if !ok {
 		return unexpected(noLiveRead)
 	}
@@ -33,9 +31,9 @@ func authParity(in inputs) verdict {
 			return unexpected("an authentication claim is neither true nor false")
 		}
 	}
-	gated := live.state == "AUTH_REQUIRED" && live.httpStatus != 402 ||
-		live.state == responded && live.toolsStatus == "auth_required"
-	open := live.state == responded && !gated
+	hasResponded := live.state() == responded
+	gated := live.state() == "AUTH_REQUIRED" && live.Get("http_status").Num() != 402 || hasResponded && live.toolsStatus() == "auth_required"
+	open := hasResponded && !gated
 	sameClass, otherClass := authDisputes(quotes, required, optional)
 
 	state := uncheckable
@@ -69,11 +67,11 @@ func authParity(in inputs) verdict {
 // authDisputes reports whether two surfaces disagree, in claims of the same
 // class (registry header or card) and of different classes.
 func authDisputes(quotes []quote, required, optional []int) (sameClass, otherClass bool) {
-	isHeader := func(i int) bool { return strings.HasPrefix(quotes[i].path, "remotes[].headers[") }
+	isHeader := func(i int) bool { return strings.HasPrefix(quotes[i].path(), "remotes[].headers[") }
 	for _, yes := range required {
 		for _, no := range optional {
 			switch {
-			case quotes[yes].surface == quotes[no].surface:
+			case quotes[yes].surface() == quotes[no].surface():
 			case isHeader(yes) == isHeader(no):
 				sameClass = true
 			default:

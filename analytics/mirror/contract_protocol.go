@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 const (
@@ -15,27 +13,29 @@ const (
 
 // protocolParity compares the declared protocol versions with the negotiated one.
 func protocolParity(in inputs) verdict {
-	claims := quoteList("declared.declared", gjson.Get(in.declared, "declared"))
+	claims := quoteList("declared.declared", in.declared.Get("declared"))
 	quotes, ok := claims.quotes(make([]quote, 0, protocolClaimsKept))
 	if !ok || len(quotes) == 0 {
 		return unexpected("declared.declared is not a list of quoted values")
 	}
-	live, ok := readLive(in.observed)
+	live, ok := readLive(in)
 	if !ok {
 		return unexpected(noLiveRead)
 	}
-	if live.state != responded || live.negotiated == "" {
+	agreed := live.Get("protocol_version")
+	negotiated := agreed.Str()
+	if live.state() != responded || negotiated == "" {
 		return gives(uncheckable, change{})
 	}
-	requested := cmp.Or(live.requested, defaultRequested)
-	declined := requested != live.negotiated
+	requested := cmp.Or(live.Get("protocol_version_requested").Str(), defaultRequested)
+	declined := requested != negotiated
 
 	contradicting, silent := make([]int, 0, protocolClaimsKept), make([]int, 0, protocolClaimsKept)
 	var unsure []int // lists whose lost end could name either version
 	for i, q := range quotes {
 		isList := strings.HasPrefix(q.value, "[")
 		isCut := isList && !strings.HasSuffix(q.value, "]")
-		speaks := declaresVersion(q.value, live.negotiated)
+		speaks := declaresVersion(q.value, negotiated)
 		switch {
 		case declined && declaresVersion(q.value, requested), isList && !isCut && !speaks:
 			contradicting = append(contradicting, i)
@@ -52,11 +52,11 @@ func protocolParity(in inputs) verdict {
 	case len(contradicting) > 0:
 		contradicting = append(contradicting, unsure...)
 		slices.Sort(contradicting)
-		return gives(inconsistent, claims.set(contradicting, live.negotiatedRaw, agree))
+		return gives(inconsistent, claims.set(contradicting, agreed.Raw(), agree))
 	case len(unsure) > 0:
 		return needs("needs the end of a value cut at 160 characters", parityStates)
 	case len(silent) > 0:
-		v = gives(uncheckable, claims.set(silent, live.negotiatedRaw, agree))
+		v = gives(uncheckable, claims.set(silent, agreed.Raw(), agree))
 	default:
 		v = gives(consistent, claims.setOne(0, `"[]"`,
 			"The state changes if one surface lists versions without the negotiated one."))

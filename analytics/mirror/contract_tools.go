@@ -17,15 +17,15 @@ type toolSet struct {
 
 // toolsParity compares declared tool counts and name hashes with the live list.
 func toolsParity(in inputs) verdict {
-	live, ok := readLive(in.observed)
+	live, ok := readLive(in)
 	if !ok {
 		return unexpected(noLiveRead)
 	}
-	claims := quoteList("declared.declared", gjson.Get(in.declared, "declared"))
+	claims := quoteList("declared.declared", in.declared.Get("declared"))
 	if !claims.array.Exists() {
 		// Where two surfaces disagree the publisher keeps only that pair. Its
 		// values are compared like any others: being there proves nothing.
-		claims = quoteList("differential.conflict", gjson.Get(in.differential, "conflict"))
+		claims = quoteList("differential.conflict", in.differential.Get("conflict"))
 	}
 	if !claims.array.Exists() {
 		return gives(uncheckable, change{})
@@ -34,21 +34,21 @@ func toolsParity(in inputs) verdict {
 	switch {
 	case !ok:
 		return unexpected("the tool declarations are not a list of counts and hashes")
-	case live.state != responded || live.toolsStatus != "ok" || !live.toolsComplete:
+	case live.state() != responded || live.toolsStatus() != "ok" || live.Get("tools_complete").Raw() != "true":
 		return toolsAmongThemselves(claims, sets)
-	case !live.toolsCounted:
+	case !live.Get("n_tools").IsNumber():
 		return unexpected("observed.live_read.n_tools is not a number")
 	case len(sets) == 0:
 		return gives(uncheckable, change{})
 	}
-	return toolsAgainstLive(claims, sets, live, gjson.Get(in.declared, "public_list.0").Exists())
+	return toolsAgainstLive(claims, sets, live, in.declared.Get("public_list").At(0).Exists())
 }
 
 // toolSets appends the declarations in claims, leaving out the live list's own quote.
 func toolSets(claims list, into []toolSet) ([]toolSet, bool) {
 	quotes, ok := claims.quotes(make([]quote, 0, 8))
 	for i, q := range quotes {
-		if q.surface == "live tools/list" {
+		if q.surface() == "live tools/list" {
 			continue
 		}
 		count, hash, _ := strings.Cut(q.value, " sha256=")
@@ -63,11 +63,12 @@ func toolSets(claims list, into []toolSet) ([]toolSet, bool) {
 // toolsAgainstLive wants each declaration to equal the live list or, when the
 // service names some tools as public, only to cover it.
 func toolsAgainstLive(claims list, sets []toolSet, live liveRead, hasPublicList bool) verdict {
+	tools, namesHash := int64(live.Get("n_tools").Num()), live.Get("tool_names_sha256").Str()
 	differing := make([]int, 0, 8)
 	contradicted := false
 	for _, set := range sets {
-		otherNames := set.hash != "" && set.hash != live.namesHash
-		contradicts := set.count < live.tools || !hasPublicList && (otherNames || set.count > live.tools)
+		otherNames := set.hash != "" && set.hash != namesHash
+		contradicts := set.count < tools || !hasPublicList && (otherNames || set.count > tools)
 		if contradicts || otherNames {
 			differing = append(differing, set.entry)
 		}
@@ -75,19 +76,19 @@ func toolsAgainstLive(claims list, sets []toolSet, live liveRead, hasPublicList 
 	}
 	switch {
 	case contradicted:
-		value := "n=" + number(live.tools)
-		if live.namesHash != "" {
-			value += " sha256=" + live.namesHash
+		value := "n=" + number(tools)
+		if namesHash != "" {
+			value += " sha256=" + namesHash
 		}
 		return gives(inconsistent, claims.set(differing, string(gjson.AppendJSONString(nil, value)),
 			"The state changes if the surfaces declare the live tools."))
 	case len(differing) > 0:
 		return needs("needs the declared and the live tool names", parityStates)
-	case live.tools == 0:
+	case tools == 0:
 		return gives(consistent, change{"observed.live_read.n_tools", number(sets[0].count + 1),
 			"The state changes if the server lists more tools than are declared."})
 	}
-	return gives(consistent, claims.setOne(sets[0].entry, `"n=`+number(live.tools-1)+`"`,
+	return gives(consistent, claims.setOne(sets[0].entry, `"n=`+number(tools-1)+`"`,
 		"The state changes if one surface declares fewer tools than the server lists."))
 }
 

@@ -2,13 +2,11 @@ package mirror
 
 import (
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 // versionParity is consistent when every surface states one version.
 func versionParity(in inputs) verdict {
-	claims := quoteList("declared.claims", gjson.Get(in.declared, "claims"))
+	claims := quoteList("declared.claims", in.declared.Get("claims"))
 	quotes, ok := claims.quotes(make([]quote, 0, 8))
 	if !ok || len(quotes) < 2 {
 		return unexpected("declared.claims is not a list of two or more quoted values")

@@ -3,7 +3,7 @@ package mirror
 import (
 	"strings"
 
-	"github.com/tidwall/gjson"
+	"almanac/internal/wire"
 )
 
 func init() {
@@ -28,34 +28,34 @@ const (
 // takes its file. observed.evidence_kind and issuer_list_state repeat the state
 // and are not read.
 func crossLedger(in inputs) verdict {
-	units, decimal := gjson.Get(in.observed, "supply_base_units"), gjson.Get(in.observed, "supply_decimal")
+	units, decimal := in.observed.Get("supply_base_units"), in.observed.Get("supply_decimal")
 	switch {
-	case strings.Contains(in.claim, `:"issuer_claim_parity"`), strings.Contains(in.claim, `:"product_total"`):
+	case strings.Contains(in.claim.Raw(), `:"issuer_claim_parity"`), strings.Contains(in.claim.Raw(), `:"product_total"`):
 		return unmirrored("no mirror for this claim type")
 	case strings.HasSuffix(in.subject, ":issuer-deployment-list"):
 		return needs("needs the issuer's pages", []string{listUnavailable, permissioned, uncheckable})
-	case isNull(gjson.Get(in.observed, "read")):
+	case in.observed.Get("read").IsNull():
 		return gives(listedNotRead, change{})
 	case !units.Exists() && !decimal.Exists():
 		return unmirrored("no mirror for a capsule without a ledger read")
-	case units.Type == gjson.Null && decimal.Type == gjson.Null:
+	case isBlank(units) && isBlank(decimal):
 		return needs("needs a live read of the token's identity", []string{"REJECTED", uncheckable})
 	}
-	return gradeProof(gjson.Get(in.differential, "proof"), in.observed)
+	return gradeProof(in.differential.Get("proof"), in.observed)
 }
 
-func gradeProof(proof gjson.Result, observed string) verdict {
+func gradeProof(proof, observed wire.Value) verdict {
 	const (
 		path       = "differential.proof"
 		headerPath = "height.header_hash_recomputed"
 		needsFile  = "needs the proof file"
 	)
 	flip := change{path, `{"verified":true}`, "The state changes if the read comes with a proof that verifies."}
-	if proof.Type == gjson.Null {
+	if isBlank(proof) {
 		return gives(operatorAPI, flip)
 	}
 	// A sound proof is only recorded when its root could not be tied to the block.
-	unbound := gjson.Get(observed, headerPath).Type == gjson.False
+	unbound := follow(observed, headerPath).Raw() == "false"
 	if unbound {
 		flip = change{path, "null", "The state changes if the read comes without a proof."}
 	}
@@ -63,16 +63,16 @@ func gradeProof(proof gjson.Result, observed string) verdict {
 		return unexpected(path + " is not an object")
 	}
 	flag, verified := "verified", proof.Get("verified")
-	ok := verified.Type == gjson.True
+	ok := verified.Raw() == "true"
 	if !verified.Exists() {
 		flag, verified = "storage_proof_verified", proof.Get("storage_proof_verified")
-		ok = verified.Type == gjson.True && proof.Get("account_proof_verified").Type == gjson.True
+		ok = verified.Raw() == "true" && proof.Get("account_proof_verified").Raw() == "true"
 	}
-	switch {
+	switch failure := proof.Get("error"); {
 	case !verified.Exists():
 		// Nothing says whether the node returned a proof at all.
 		return gives(proofRecorded, flip).unless(needsFile, []string{operatorAPI})
-	case !ok || proof.Get("error").String() != "":
+	case !ok || !isBlank(failure) && failure.Raw() != `""`:
 		return gives(proofRecorded, flip)
 	case unbound:
 		return gives(proofRecorded, change{"observed." + headerPath, "true",

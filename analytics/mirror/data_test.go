@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"almanac/internal/wire"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -65,7 +67,7 @@ func TestRealCapsules(t *testing.T) {
 		case c.Kind == "measurement.a2a_card_signature", c.State == "NOT_LISTED", strings.Contains(c.Claim, `"PAYMENT"`):
 			want = Scheduled
 		}
-		got := Check(c)
+		got := c.checked()
 		if got.Control != want {
 			t.Errorf("%s %s %s: got %+v, want %s", c.Kind, c.Subject, c.State, got, want)
 		}
@@ -81,7 +83,7 @@ func TestScenarioHasOneMisrecordedCapsule(t *testing.T) {
 		"scenario/archive/*/*/mill_cross_runtime*/*.gz",
 	) {
 		c := capsuleOf(line)
-		got := Check(c)
+		got := c.checked()
 		holds(t, c, got)
 		if got.Control == Gap {
 			gaps[gjson.Get(line, "capsule_id").Str] = line
@@ -99,17 +101,18 @@ func TestScenarioHasOneMisrecordedCapsule(t *testing.T) {
 
 // BenchmarkCheckReal covers each sort of real capsule.
 func BenchmarkCheckReal(b *testing.B) {
-	groups := map[string][]Capsule{}
+	groups := map[string][]*wire.Capsule{}
 	for _, line := range realLines(b) {
 		c := capsuleOf(line)
 		name := strings.TrimPrefix(c.Kind, "measurement.") + gjson.Get(c.Claim, "dimension").Str
-		groups[name] = append(groups[name], c)
+		groups[name] = append(groups[name], c.parsed())
 	}
 	for name, capsules := range groups {
 		b.Run(name, func(b *testing.B) {
+			var checker Checker
 			b.ReportAllocs()
 			for i := 0; b.Loop(); i++ {
-				Check(capsules[i%len(capsules)])
+				checker.Check(capsules[i%len(capsules)])
 			}
 		})
 	}

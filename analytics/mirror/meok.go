@@ -1,7 +1,5 @@
 package mirror
 
-import "github.com/tidwall/gjson"
-
 func init() {
 	register("measurement.meok_state", mirror{
 		version:  1,
@@ -19,11 +17,11 @@ func meok(in inputs) verdict {
 		return unmirrored("no mirror for this subject")
 	}
 	const path = "declared.n_files"
-	files := gjson.Get(in.declared, "n_files")
+	files := in.declared.Get("n_files")
 	switch {
-	case files.Type != gjson.Number && files.Type != gjson.Null:
+	case !files.IsNumber() && !isBlank(files):
 		return unexpected(path + " is not a number")
-	case files.Num > 0:
+	case files.Num() > 0:
 		return gives(measured, change{path, "0", "The state changes if there are no files."})
 	}
 	return gives(uncheckable, change{path, "1", "The state changes if there is a file."})

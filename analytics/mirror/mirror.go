@@ -9,14 +9,9 @@ package mirror
 import (
 	"cmp"
 	"slices"
-)
 
-// Capsule is what Check reads of a capsule. Claim, Declared, Observed and
-// Differential are the JSON text of those members, empty when absent.
-type Capsule struct {
-	Kind, Subject, State                    string
-	Claim, Declared, Observed, Differential string
-}
+	"almanac/internal/wire"
+)
 
 // Control is the result of a negative control.
 type Control string
@@ -85,24 +80,30 @@ func Versions() []Version {
 	return versions
 }
 
-// Check runs the capsule's mirror. It is safe for concurrent use, never panics,
-// and returns no string that shares memory with c.
-func Check(c Capsule) (result Result) {
+// Checker runs mirrors. The zero value is ready; it serves one goroutine.
+type Checker struct {
+	// altered is the text of a member with a change applied, and parser reads it.
+	altered []byte
+	parser  wire.Parser
+}
+
+// Check runs the capsule's mirror. It never panics, and returns no string that shares memory with c.
+func (k *Checker) Check(c *wire.Capsule) (result Result) {
 	defer func() {
 		// One strange capsule must not stop a run.
 		if recover() != nil {
 			result = unknownKind.sentenceOnly(Gap, "the mirror broke on this capsule")
 		}
 	}()
-	return check(c)
+	return k.check(c)
 }
 
-func check(c Capsule) Result {
+func (k *Checker) check(c *wire.Capsule) Result {
 	m, ok := mirrors[c.Kind]
 	if !ok {
 		m = unknownKind
 	}
-	in := inputs{c.Subject, c.Claim, c.Declared, c.Observed, c.Differential}
+	in := inputsOf(c)
 	v := m.derive(in)
 	agrees := v.state != "" && v.state == c.State
 	possible := slices.Contains(v.possible, c.State)
@@ -126,7 +127,7 @@ func check(c Capsule) Result {
 
 	// A change proposed from a state other than the recorded one says nothing about it.
 	if agrees || v.state == "" {
-		if flip, ok := m.try(in, v.change); ok && flip.State != c.State {
+		if flip, ok := k.try(m, in, v.change); ok && flip.State != c.State {
 			result.Counterfactual = flip
 		}
 	}

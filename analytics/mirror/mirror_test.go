@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unsafe"
+
+	"almanac/internal/wire"
 )
 
 // Everything in this file is synthetic.
@@ -20,6 +23,27 @@ const (
 	publicList  = `,"public_list":[{"path":"p","surface":"s","value":"n=1 sha256=dd"}]`
 	soundProof  = `{"account_proof_verified":true,"error":null,"storage_proof_verified":true}`
 )
+
+// Capsule is what a mirror reads of one, with its members as JSON text.
+type Capsule struct {
+	Kind, Subject, State                    string
+	Claim, Declared, Observed, Differential string
+}
+
+// parsed borrows c's text, and leaves out a member that is not JSON.
+func (c Capsule) parsed() *wire.Capsule {
+	read := func(text string) wire.Value {
+		value, _ := new(wire.Parser).Read(unsafe.Slice(unsafe.StringData(text), len(text)))
+		return value
+	}
+	return &wire.Capsule{
+		Kind: c.Kind, Subject: c.Subject, State: c.State,
+		Claim: read(c.Claim), Declared: read(c.Declared), Observed: read(c.Observed), Differential: read(c.Differential),
+	}
+}
+
+func (c Capsule) checked() Result { return new(Checker).Check(c.parsed()) }
+func (c Capsule) derived() string { return mirrors[c.Kind].derive(inputsOf(c.parsed())).state }
 
 // quoted makes a list of quotes from "value" or "surface|path|value".
 func quoted(values ...string) string {
@@ -216,7 +240,7 @@ func TestExamples(t *testing.T) {
 		t.Run(example.name, func(t *testing.T) {
 			c := example.capsule
 			c.State = example.state
-			got := Check(c)
+			got := c.checked()
 			if got.Control != example.want || got.Counterfactual.State != example.flipsTo {
 				t.Errorf("got %+v, want %s flipping to %q", got, example.want, example.flipsTo)
 			}
@@ -228,7 +252,7 @@ func TestExamples(t *testing.T) {
 func TestTheOddOneOutIsChanged(t *testing.T) {
 	c := version("2", "1", "v1")
 	c.State = inconsistent
-	got := Check(c).Counterfactual
+	got := c.checked().Counterfactual
 	if got.Path != "declared.claims.0.value" || got.Old != `"2"` || got.New != `"1"` {
 		t.Errorf("got %+v", got)
 	}
@@ -241,7 +265,7 @@ func TestBrokenMirrorsAreGaps(t *testing.T) {
 		"no altered input gave another state": func(inputs) verdict { return gives(measured, change{"observed.x", "2", "s"}) },
 	} {
 		register("broken", mirror{derive: derive})
-		if got := Check(Capsule{Kind: "broken", State: measured, Observed: `{"x":1}`}); got.Control != Gap || got.Reason != reason {
+		if got := (Capsule{Kind: "broken", State: measured, Observed: `{"x":1}`}).checked(); got.Control != Gap || got.Reason != reason {
 			t.Errorf("got %+v, want a gap because %s", got, reason)
 		}
 	}
@@ -256,15 +280,5 @@ func TestVersionsAreSortedAndPositive(t *testing.T) {
 	}
 	if len(versions) != len(mirrors) {
 		t.Errorf("got %d versions for %d mirrors", len(versions), len(mirrors))
-	}
-}
-
-// BenchmarkCheck needs no outside data; BenchmarkCheckReal has bodies of real size.
-func BenchmarkCheck(b *testing.B) {
-	c := version("1.4.2", "1.4.2", "1.5.0")
-	c.State = inconsistent
-	b.ReportAllocs()
-	for b.Loop() {
-		Check(c)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"math/rand/v2"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -29,12 +28,12 @@ func holds(t *testing.T, c Capsule, got Result) {
 	twin.State = flip.State
 	if got.Control == CanFail {
 		// Something outside the capsule may excuse the twin, but it never passes.
-		if control := Check(twin).Control; control == CanFail {
+		if control := twin.checked().Control; control == CanFail {
 			t.Fatalf("%+v passes as %s too", c, twin.State)
 		}
 		misrecorded := c
 		misrecorded.State = "SOMETHING_ELSE"
-		if control := Check(misrecorded).Control; control != Gap {
+		if control := misrecorded.checked().Control; control != Gap {
 			t.Fatalf("%+v is %s with an invented state", c, control)
 		}
 	}
@@ -52,8 +51,7 @@ func holds(t *testing.T, c Capsule, got Result) {
 		t.Fatal(err)
 	}
 	*member = strings.TrimSpace(text.String())
-	in := inputs{twin.Subject, twin.Claim, twin.Declared, twin.Observed, twin.Differential}
-	if state := mirrors[c.Kind].derive(in).state; state != flip.State || state == c.State {
+	if state := twin.derived(); state != flip.State || state == c.State {
 		t.Fatalf("%+v: applying %+v gives %q", c, flip, state)
 	}
 }
@@ -125,11 +123,11 @@ func TestEveryDerivedStateCanBeFlipped(t *testing.T) {
 	checked := 0
 	for range 10000 {
 		c := g.capsule()
-		c.State = mirrors[c.Kind].derive(inputs{c.Subject, c.Claim, c.Declared, c.Observed, c.Differential}).state
+		c.State = c.derived()
 		if c.State == "" {
 			continue
 		}
-		got := Check(c)
+		got := c.checked()
 		if got.Control == Gap {
 			t.Fatalf("%+v: %+v", c, got)
 		}
@@ -147,14 +145,14 @@ func TestResultOutlivesTheBuffer(t *testing.T) {
 	for _, example := range examples {
 		c := example.capsule
 		c.State = example.state
-		want := Check(c)
+		want := c.checked()
 		var buffers [][]byte
 		for _, field := range []*string{&c.Kind, &c.Subject, &c.State, &c.Claim, &c.Declared, &c.Observed, &c.Differential} {
 			buffer := []byte(*field)
 			*field = unsafe.String(unsafe.SliceData(buffer), len(buffer))
 			buffers = append(buffers, buffer)
 		}
-		got := Check(c)
+		got := c.checked()
 		for _, buffer := range buffers {
 			clear(buffer)
 		}
@@ -171,13 +169,12 @@ func FuzzCheck(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, kind, subject, state, claim, declared, observed, differential string) {
 		// check, because Check would hide a panic.
-		got := check(Capsule{kind, subject, state, claim, declared, observed, differential})
+		got := new(Checker).check(Capsule{kind, subject, state, claim, declared, observed, differential}.parsed())
 		flip := got.Counterfactual
 		if flip.Sentence == "" || got.Control == CanFail && !flip.Checked || flip.Checked && flip.State == state {
 			t.Fatalf("%+v", got)
 		}
-		invalid := func(text string) bool { return !json.Valid([]byte(text)) }
-		if flip.Checked && invalid(flip.New) && !slices.ContainsFunc([]string{declared, observed, differential}, invalid) {
+		if flip.Checked && !json.Valid([]byte(flip.New)) {
 			t.Fatalf("the new value is not JSON: %+v", got)
 		}
 	})

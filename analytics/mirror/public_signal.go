@@ -1,7 +1,5 @@
 package mirror
 
-import "github.com/tidwall/gjson"
-
 func init() {
 	register("measurement.public_signal", mirror{
 		version:  1,
@@ -15,11 +13,11 @@ var signalStates = []string{measured, "PARTIAL"}
 // publicSignal can tell only whether there was a value.
 func publicSignal(in inputs) verdict {
 	const reason = "needs the source's response to tell a whole read from a partial one"
-	value := gjson.Get(in.observed, "value")
+	value := in.observed.Get("value")
 	switch {
 	case !value.Exists():
 		return unexpected("observed has no value")
-	case isNull(value):
+	case value.IsNull():
 		return gives(uncheckable, change{}).unless(reason, []string{"PARTIAL"})
 	}
 	v := needs(reason, signalStates)

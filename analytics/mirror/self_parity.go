@@ -4,7 +4,7 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/tidwall/gjson"
+	"almanac/internal/wire"
 )
 
 func init() {
@@ -29,14 +29,13 @@ func selfParity(in inputs) verdict {
 
 // listing sums up the comparisons of a directory's entry with the offering.
 func listing(in inputs) verdict {
-	fields := list{"differential.field_agreement", "agreement", gjson.Get(in.differential, "field_agreement")}
+	fields := list{"differential.field_agreement", "agreement", in.differential.Get("field_agreement")}
 	if !fields.array.IsArray() {
 		return unexpected("differential.field_agreement is not a list")
 	}
-	entries := fields.array.Array()
 	var agreeing, differing []int
-	for i, entry := range entries {
-		switch entry.Get(fields.member).Str {
+	for i, entry := range fields.array.Items() {
+		switch entry.Get(fields.member).Str() {
 		case "AGREES":
 			agreeing = append(agreeing, i)
 		case "DIFFERS":
@@ -47,7 +46,7 @@ func listing(in inputs) verdict {
 		}
 	}
 	switch {
-	case len(entries) == 0:
+	case !fields.array.At(0).Exists():
 		return needs("needs a read of the whole directory", statesWithoutListing)
 	case differing != nil:
 		return gives(inconsistent, fields.set(differing, `"AGREES"`,
@@ -61,24 +60,24 @@ func listing(in inputs) verdict {
 
 // ownSurface compares what the publisher says of itself with what it serves.
 func ownSurface(in inputs) verdict {
-	said, served := gjson.Get(in.declared, "value"), gjson.Get(in.observed, "value")
-	agree := gives(inconsistent, change{"declared.value", served.Raw,
+	said, served := in.declared.Get("value"), in.observed.Get("value")
+	agree := gives(inconsistent, change{"declared.value", served.Raw(),
 		"The state changes if the surface declares what is served."})
 	var same bool
 	var other string
 	switch {
-	case isNull(said) && isNull(served):
+	case said.IsNull() && served.IsNull():
 		return gives(notDeclared, change{})
-	case isNull(said) && served.Exists():
+	case said.IsNull() && served.Exists():
 		return agree.unless("needs the surface", []string{notDeclared})
-	case isNull(served) && said.Exists():
-	case said.Type == gjson.String && served.Type == gjson.String:
-		same, other = plainVersion(said.Str) == plainVersion(served.Str), otherString(said.Raw)
-	case said.Type == gjson.Number && served.Type == gjson.Number:
-		same, other = said.Num == served.Num, number(said.Int()+1)
+	case served.IsNull() && said.Exists():
+	case said.IsString() && served.IsString():
+		same, other = plainVersion(said.Str()) == plainVersion(served.Str()), otherString(said.Raw())
+	case said.IsNumber() && served.IsNumber():
+		same, other = said.Num() == served.Num(), number(int64(said.Num())+1)
 	case said.IsArray() && served.IsArray():
 		declared, live := setOf(said), setOf(served)
-		if strings.HasPrefix(gjson.Get(in.declared, "field").Str, "indexed_in[") {
+		if strings.HasPrefix(in.declared.Get("field").Str(), "indexed_in[") {
 			// More directories may list the offering than the surface names.
 			maps.DeleteFunc(live, func(name string, _ bool) bool { return !declared[name] })
 		}
@@ -93,22 +92,22 @@ func ownSurface(in inputs) verdict {
 	return agree
 }
 
-func setOf(array gjson.Result) map[string]bool {
+func setOf(array wire.Value) map[string]bool {
 	set := map[string]bool{}
-	for _, item := range array.Array() {
-		set[item.Raw] = true
+	for _, item := range array.Items() {
+		set[item.Raw()] = true
 	}
 	return set
 }
 
 // withStranger returns array with one more name, which is not in known.
-func withStranger(array gjson.Result, known map[string]bool) string {
+func withStranger(array wire.Value, known map[string]bool) string {
 	name := `"other"`
 	for known[name] {
 		name = otherString(name)
 	}
-	if array.Get("0").Exists() {
+	if array.At(0).Exists() {
 		name = "," + name
 	}
-	return strings.TrimSuffix(array.Raw, "]") + name + "]"
+	return strings.TrimSuffix(array.Raw(), "]") + name + "]"
 }

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/tidwall/gjson"
+	"almanac/internal/wire"
 )
 
 func init() {
@@ -18,59 +18,39 @@ func init() {
 
 const perToolHashes = "per_tool_hashes"
 
-// toolRead is one of the two readings of a server's tools.
-type toolRead struct {
-	state, namesHash, perTool gjson.Result
-	granularity               string
-}
-
-func readTools(side string) (read toolRead) {
-	members(gjson.Parse(side), func(name string, value gjson.Result) {
-		switch name {
-		case "state":
-			read.state = value
-		case "granularity":
-			read.granularity = value.Str
-		case "tool_names_sha256":
-			read.namesHash = value
-		case "per_tool":
-			read.perTool = value
-		}
-	})
-	return read
-}
-
 func toolDrift(in inputs) verdict {
-	before, after := readTools(in.declared), readTools(in.observed)
+	before, after := in.declared, in.observed
+	stateBefore, stateAfter := before.Get("state"), after.Get("state")
+	grainBefore, grainAfter := before.Get("granularity").Str(), after.Get("granularity").Str()
+	namesBefore, namesAfter := before.Get("tool_names_sha256"), after.Get("tool_names_sha256")
 	switch {
-	case !before.state.Exists() || !after.state.Exists():
+	case !stateBefore.Exists() || !stateAfter.Exists():
 		return unexpected("declared or observed has no state")
-	case before.state.Str != responded || after.state.Str != responded,
-		before.granularity == "" || after.granularity == "":
+	case stateBefore.Str() != responded || stateAfter.Str() != responded, grainBefore == "" || grainAfter == "":
 		return gives(uncheckable, change{})
-	case before.namesHash.Type != gjson.String || after.namesHash.Type != gjson.String:
+	case !namesBefore.IsString() || !namesAfter.IsString():
 		return unexpected("tool_names_sha256 is not a string")
 	}
 
 	var d drift
 	unchanged := "UNCHANGED_AT_NAME_GRANULARITY"
-	if before.granularity == perToolHashes && after.granularity == perToolHashes {
+	if grainBefore == perToolHashes && grainAfter == perToolHashes {
 		var ok bool
-		if d, ok = comparePerTool(before.perTool, after.perTool); !ok {
+		if d, ok = comparePerTool(before.Get("per_tool"), after.Get("per_tool")); !ok {
 			return unexpected("per_tool is not a list of names with three hashes")
 		}
 		unchanged = "UNCHANGED"
 	} else {
 		// Only the differential keeps names. Its own state is never read.
-		names := gjson.Get(in.differential, "names")
-		d.added, d.removed = names.Get("added.0").Exists(), names.Get("removed.0").Exists()
+		names := in.differential.Get("names")
+		d.added, d.removed = names.Get("added").At(0).Exists(), names.Get("removed").At(0).Exists()
 	}
 
 	const path = "observed.tool_names_sha256"
-	d.names = before.namesHash.Str != after.namesHash.Str
-	c := change{path, before.namesHash.Raw, "The state changes if the later read gives the earlier tool names."}
+	d.names = namesBefore.Str() != namesAfter.Str()
+	c := change{path, namesBefore.Raw(), "The state changes if the later read gives the earlier tool names."}
 	if !d.names {
-		c = change{path, otherHash(after.namesHash.Str), "The state changes if the later read gives other tool names."}
+		c = change{path, otherHash(namesAfter.Str()), "The state changes if the later read gives other tool names."}
 	}
 	return gives(cmp.Or(d.state(), unchanged), c)
 }
@@ -112,8 +92,8 @@ type tool struct {
 	descriptions, collapsed, schemas map[string]bool
 }
 
-func comparePerTool(before, after gjson.Result) (d drift, ok bool) {
-	if before.Raw == after.Raw {
+func comparePerTool(before, after wire.Value) (d drift, ok bool) {
+	if before.Raw() == after.Raw() {
 		return drift{}, before.IsArray()
 	}
 	earlier, okBefore := toolsByName(before)
@@ -137,20 +117,19 @@ func comparePerTool(before, after gjson.Result) (d drift, ok bool) {
 	return d, okBefore && okAfter
 }
 
-func toolsByName(rows gjson.Result) (map[string]tool, bool) {
+func toolsByName(rows wire.Value) (map[string]tool, bool) {
 	tools := map[string]tool{}
-	for _, row := range rows.Array() {
-		cells := row.Array()
-		if len(cells) != 4 {
+	for _, row := range rows.Items() {
+		if !row.At(3).Exists() || row.At(4).Exists() {
 			return nil, false
 		}
-		t, ok := tools[cells[0].Raw]
+		t, ok := tools[row.At(0).Raw()]
 		if !ok {
 			t = tool{0, map[string]bool{}, map[string]bool{}, map[string]bool{}}
 		}
 		t.count++
-		t.descriptions[cells[1].Raw], t.collapsed[cells[2].Raw], t.schemas[cells[3].Raw] = true, true, true
-		tools[cells[0].Raw] = t
+		t.descriptions[row.At(1).Raw()], t.collapsed[row.At(2).Raw()], t.schemas[row.At(3).Raw()] = true, true, true
+		tools[row.At(0).Raw()] = t
 	}
 	return tools, rows.IsArray()
 }

@@ -1,6 +1,6 @@
 package mirror
 
-import "github.com/tidwall/gjson"
+import "almanac/internal/wire"
 
 // States that several kinds share.
 const (
@@ -13,7 +13,11 @@ const (
 // inputs is all that a mirror sees: a capsule without its recorded state.
 type inputs struct {
 	subject                                 string
-	claim, declared, observed, differential string
+	claim, declared, observed, differential wire.Value
+}
+
+func inputsOf(c *wire.Capsule) inputs {
+	return inputs{c.Subject, c.Claim, c.Declared, c.Observed, c.Differential}
 }
 
 // verdict is what a mirror makes of its inputs. None of its strings but
@@ -43,15 +47,5 @@ func unexpected(what string) verdict { return verdict{reason: "unexpected shape:
 
 func unmirrored(reason string) verdict { return verdict{reason: reason, unmirrored: true} }
 
-// members calls visit for each member of value if it is an object, in one pass.
-func members(value gjson.Result, visit func(name string, value gjson.Result)) {
-	if value.IsObject() {
-		value.ForEach(func(name, value gjson.Result) bool {
-			visit(name.Str, value)
-			return true
-		})
-	}
-}
-
-// isNull tells a null from an absent member, to which gjson gives the same type.
-func isNull(value gjson.Result) bool { return value.Raw == "null" }
+// isBlank is true for null and for an absent member.
+func isBlank(value wire.Value) bool { return value.IsNull() || !value.Exists() }

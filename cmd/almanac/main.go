@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -32,11 +33,15 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
+// heapFloor is never touched. Jobs keep little and discard much, so without it the collector would run every 4 MiB.
+var heapFloor = make([]byte, 16<<20)
+
 func main() { os.Exit(run(time.Now, fetch.Options{})) }
 
 func run(now func() time.Time, http fetch.Options) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	defer runtime.KeepAlive(heapFloor)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv, http: http}

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
@@ -12,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unsafe"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -34,13 +32,10 @@ type Capsule struct {
 	// Body is the canonical line.
 	Body                 string
 	Kind, Subject, State string
-	// These are JSON text, and empty when the member is absent.
-	Claim, Declared, Observed, Differential string
+	// Claim, Declared, Observed and Differential are those members.
+	Claim, Declared, Observed, Differential Value
 
-	observedAt string
-	// line is Body, in which id and sources are those two members.
-	line        []byte
-	id, sources member
+	id, sources, observedAt Value
 }
 
 // Parser checks capsules. The zero value is ready; it serves one goroutine.
@@ -67,8 +62,8 @@ func (p *Parser) CheckID(c *Capsule) bool {
 	}
 	// The id covers the line without capsule_id, which sorts before "kind" and so ends in a comma.
 	p.hasher.Reset()
-	p.hasher.Write(c.line[:c.id.start])
-	p.hasher.Write(c.line[c.id.end+1:])
+	p.hasher.Write(c.id.in.line[:c.id.node().name])
+	p.hasher.Write(c.id.in.line[c.id.node().end+1:])
 	c.ID = Hash(p.hasher.Sum(p.sum[:0]))
 	var id [2 * len(Hash{})]byte
 	hex.Encode(id[:], c.ID[:])
@@ -77,74 +72,81 @@ func (p *Parser) CheckID(c *Capsule) bool {
 
 // Parse checks everything about a capsule except its id.
 func (p *Parser) Parse(line []byte) (Capsule, error) {
-	if len(line) > MaxCapsuleBytes {
-		return Capsule{}, errCapsuleTooLarge
-	}
-	err := p.scanner.scan(line, false)
-	if errors.Is(err, errNotPlain) {
-		p.rewritten = append(p.rewritten[:0], line...)
-		if err := p.rewritten.Canonicalize(); err != nil {
-			return Capsule{}, invalidJSON(err)
-		}
-		line = p.rewritten
-		err = p.scanner.scan(line, true)
-	}
+	root, err := p.Read(line)
 	if err != nil {
 		return Capsule{}, err
 	}
-	if line[0] != '{' {
-		return Capsule{}, Mismatch("not a capsule", fmt.Sprintf("%.20s", line), "one JSON object per capsule")
+	if !root.IsObject() {
+		return Capsule{}, Mismatch("not a capsule", fmt.Sprintf("%.20s", root.Raw()), "one JSON object per capsule")
 	}
-	return p.read(line)
+	return capsuleOf(root)
+}
+
+// Read takes any JSON that a capsule may hold, and gives it in canonical form.
+func (p *Parser) Read(text []byte) (Value, error) {
+	if len(text) > MaxCapsuleBytes {
+		return Value{}, errCapsuleTooLarge
+	}
+	err := p.scanner.scan(text, false)
+	if errors.Is(err, errNotPlain) {
+		p.rewritten = append(p.rewritten[:0], text...)
+		if err := p.rewritten.Canonicalize(); err != nil {
+			return Value{}, invalidJSON(err)
+		}
+		err = p.scanner.scan(p.rewritten, true)
+	}
+	if err != nil {
+		return Value{}, err
+	}
+	return Value{in: &p.scanner}, nil
 }
 
 var errCapsuleTooLarge = fmt.Errorf("capsule is over the limit of %d MiB", MaxCapsuleBytes>>20)
 
-// read takes the members that the scanner found.
-func (p *Parser) read(line []byte) (Capsule, error) {
-	c := Capsule{Body: borrow(line), line: line}
+func capsuleOf(root Value) (Capsule, error) {
+	c := Capsule{Body: root.Raw()}
 	var schema string
-	var subject, provisions []byte
+	var subject, provisions Value
 	authority := NoAuthority
-	for _, m := range p.scanner.members {
-		switch string(m.name) {
+	for _, member := range root.Items() {
+		switch member.name() {
 		case "capsule_id":
-			c.id, c.StatedID = m, unquote(m.value)
+			c.id, c.StatedID = member, member.Str()
 		case "schema":
-			schema = unquote(m.value)
+			schema = member.Str()
 		case "kind":
-			c.Kind = unquote(m.value)
+			c.Kind = member.Str()
 		case "subject_id":
-			subject, c.Subject = m.value, unquote(m.value)
+			subject, c.Subject = member, member.Str()
 		case "measurement_state":
-			c.State = unquote(m.value)
+			c.State = member.Str()
 		case "observed_at":
-			c.observedAt = unquote(m.value)
+			c.observedAt = member
 		case "authority_state":
-			authority = unquote(m.value)
+			authority = member.Str()
 		case "sources":
-			c.sources = m
+			c.sources = member
 		case "provisions":
-			provisions = m.value
+			provisions = member
 		case "claim":
-			c.Claim = borrow(m.value)
+			c.Claim = member
 		case "declared":
-			c.Declared = borrow(m.value)
+			c.Declared = member
 		case "observed":
-			c.Observed = borrow(m.value)
+			c.Observed = member
 		case "differential":
-			c.Differential = borrow(m.value)
+			c.Differential = member
 		}
 	}
 	switch {
 	case schema != CapsuleSchema02 && schema != CapsuleSchema03:
 		return c, unknownSchema(schema, CapsuleSchema02+" or /0.3")
-	case c.StatedID == "" || c.Kind == "" || c.State == "" || len(subject) == 0 || subject[0] != '"':
+	case c.StatedID == "" || c.Kind == "" || c.State == "" || !subject.IsString():
 		return c, errors.New("capsule_id, kind, subject_id and measurement_state must all be strings")
 	case authority != NoAuthority:
 		return c, Mismatch("capsule claims an authority", authority, NoAuthority)
 	}
-	return c, checkProvisions(schema, provisions)
+	return c, checkProvisions(schema, provisions.bytes())
 }
 
 // rfc3339 is stricter than time.Parse, which also takes commas and one-digit hours.
@@ -152,7 +154,7 @@ var rfc3339 = regexp.MustCompile(`^\d{4}-\d\d-\d\d[Tt]\d\d:\d\d:\d\d(\.\d+)?([Zz
 
 // ObservedAt is the capsule's time, cut to microseconds, if it is RFC 3339.
 func (c *Capsule) ObservedAt() (time.Time, bool) {
-	text := c.observedAt
+	text := c.observedAt.Str()
 	usual := len(text) == len("2006-01-02T15:04:05Z") && text[13] == ':'
 	if !usual && !rfc3339.MatchString(text) {
 		return time.Time{}, false
@@ -185,21 +187,6 @@ func checkProvisions(schema string, text []byte) error {
 	}
 	return nil
 }
-
-// unquote gives the text of a JSON string that the scanner accepted, and "" for any other value.
-func unquote(value []byte) string {
-	if value[0] != '"' {
-		return ""
-	}
-	if bytes.IndexByte(value, '\\') < 0 {
-		return borrow(value[1 : len(value)-1])
-	}
-	text, _ := jsontext.AppendUnquote(nil, value)
-	return string(text)
-}
-
-// borrow spares a copy of every capsule; see Capsule for how long it lasts.
-func borrow(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 // invalidJSON words the library's error, whose own text varies from run to run by design.
 func invalidJSON(err error) error {

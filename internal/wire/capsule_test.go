@@ -202,3 +202,19 @@ func TestSplitter(t *testing.T) {
 	_, _, err = splitter.Next()
 	testkit.Equal(t, "at the end", err, io.EOF)
 }
+
+func TestValuesAreReadWhereTheScannerFoundThem(t *testing.T) {
+	root, err := new(wire.Parser).Read([]byte(`{"z": null, "a": [1.50, {"b": "x\ny"}, []], "b": true}`))
+	testkit.Check(t, err)
+	list := root.Get("a")
+	testkit.Equal(t, "a number", list.At(0).Num(), 1.5)
+	testkit.Equal(t, "a string", list.At(1).Get("b").Str(), "x\ny")
+	testkit.Equal(t, "the member after nested ones", root.Get("b").Raw(), "true")
+	testkit.Equal(t, "null", root.Get("z").IsNull(), true)
+	for i, absent := range []wire.Value{root.Get("y"), root.At(0), list.Get("b"), list.At(3), list.At(2).At(0), root.Get("y").Get("z")} {
+		if absent.Exists() || absent.IsNull() || absent.Raw() != "" {
+			t.Errorf("absent value %d: found %q", i, absent.Raw())
+		}
+	}
+	testkit.Equal(t, "replaced", string(list.AppendReplacing(nil, list.At(1).Get("b"), "7")), `[1.5,{"b":7},[]]`)
+}

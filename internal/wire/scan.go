@@ -12,7 +12,7 @@ import (
 var errNotPlain = errors.New("not plainly canonical")
 
 // scanner walks a capsule once, looking for forbidden keys and values and
-// noting where its members are. Nearly every line is served in canonical form,
+// noting where each value is. Nearly every line is served in canonical form,
 // so it recognises that form where doing so is simple, and leaves the rest
 // (floats, \u escapes, odd keys, white space, bad syntax) to the library.
 // FuzzCapsule holds the two to the same answers.
@@ -20,23 +20,23 @@ type scanner struct {
 	line []byte
 	// canonical is set when the library wrote the line.
 	canonical bool
-	members   []member
+	nodes     []node
 	// escape is the offset of the next backslash, or of the end: most lines have none.
 	escape int
 }
 
-// member is one top-level member: line[start:end] is `"name":value`.
-type member struct {
-	name, value []byte
-	start, end  int
+// node is one value, line[start:end]. It is followed by those inside it, up to the one at next.
+type node struct {
+	// name is where a member's quoted name starts; the name ends at the colon before start.
+	name, start, end, next int32
 }
 
 func (s *scanner) scan(line []byte, canonical bool) error {
-	*s = scanner{line: line, canonical: canonical, members: s.members[:0]}
+	*s = scanner{line: line, canonical: canonical, nodes: s.nodes[:0]}
 	if !canonical && !isPlainText(line) {
 		return errNotPlain
 	}
-	end, err := s.value(0, 0)
+	end, err := s.value(0, 0, 0)
 	if err == nil && end != len(line) {
 		return errNotPlain
 	}
@@ -52,24 +52,25 @@ func (s *scanner) peek(i int) byte {
 }
 
 // value reads the value at i, inside depth containers, and returns its end.
-func (s *scanner) value(i, depth int) (int, error) {
-	switch first := s.peek(i); first {
-	case '"':
-		end, err := s.text(i)
-		if err != nil {
-			return 0, err
+func (s *scanner) value(name, i, depth int) (end int, err error) {
+	place := len(s.nodes)
+	s.nodes = append(s.nodes, node{name: int32(name), start: int32(i)})
+	switch first := s.peek(i); {
+	case first == '"':
+		if end, err = s.text(i); err == nil {
+			err = checkValue(s.line[i:end])
 		}
-		return end, checkValue(s.line[i:end])
-	case '{', '[':
-		if depth == MaxDepth {
-			return 0, fmt.Errorf("capsule is nested deeper than the limit of %d levels", MaxDepth)
-		}
-		if first == '{' {
-			return s.object(i+1, depth+1)
-		}
-		return s.array(i+1, depth+1)
+	case first != '{' && first != '[':
+		end, err = s.scalar(i)
+	case depth == MaxDepth:
+		err = fmt.Errorf("capsule is nested deeper than the limit of %d levels", MaxDepth)
+	case first == '{':
+		end, err = s.object(i+1, depth+1)
+	default:
+		end, err = s.array(i+1, depth+1)
 	}
-	return s.scalar(i)
+	s.nodes[place].end, s.nodes[place].next = int32(end), int32(len(s.nodes))
+	return end, err
 }
 
 func (s *scanner) object(i, depth int) (int, error) {
@@ -90,12 +91,9 @@ func (s *scanner) object(i, depth int) (int, error) {
 		if err := checkKey(name); err != nil {
 			return 0, err
 		}
-		end, err := s.value(colon+1, depth)
+		end, err := s.value(i, colon+1, depth)
 		if err != nil {
 			return 0, err
-		}
-		if depth == 1 {
-			s.members = append(s.members, member{name, s.line[colon+1 : end], i, end})
 		}
 		if s.peek(end) == '}' {
 			return end + 1, nil
@@ -112,7 +110,7 @@ func (s *scanner) array(i, depth int) (int, error) {
 		return i + 1, nil
 	}
 	for {
-		end, err := s.value(i, depth)
+		end, err := s.value(i, i, depth)
 		if err != nil {
 			return 0, err
 		}
