@@ -140,6 +140,9 @@ func (l *loader) load(ctx context.Context, found finds) error {
 	if err != nil {
 		return err
 	}
+	if err := l.db.FitMemory(ctx); err != nil {
+		return err
+	}
 	copies, err := l.copiesOf(ctx, records, found)
 	if err != nil {
 		return err

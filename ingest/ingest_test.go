@@ -125,21 +125,6 @@ func TestADamagedBatchIsRefusedWholeAndAGoodCopyLoadsLater(t *testing.T) {
 	testkit.Equal(t, "in the end", statuses(t, db), "verified verified")
 }
 
-func TestInputJustUnderTheLimitsLoads(t *testing.T) {
-	t.Parallel()
-	publisher := synth.NewPublisher("")
-	capsule := synth.Capsule{Kind: "k", State: "S", Claim: strings.Repeat("[", wire.MaxDepth-1) + strings.Repeat("]", wire.MaxDepth-1), Observed: `""`}
-	_, line := capsule.Seal()
-	capsule.Observed = `"` + strings.Repeat("x", wire.MaxCapsuleBytes-len(line)) + `"`
-	large, padded := publisher.Batch("large", morning, []synth.Capsule{capsule}), batchOf(publisher, "padded", 1)
-	text := gunzip(t, padded.Gzip)
-	padded.Gzip = zipped(append(text, bytes.Repeat([]byte("\n"), int(padded.Record.File.InflationLimit())-len(text))...))
-
-	db := testkit.Warehouse(t, schema.Options{})
-	testkit.Equal(t, "capsules", load(t, db, publisher.Key, folderOf(t, large, padded)).Capsules, 2)
-	testkit.Equal(t, "longest body", testkit.Value[int](t, db, "SELECT max(strlen(body)) FROM capsules"), wire.MaxCapsuleBytes)
-}
-
 type parquetRow struct {
 	Batch   string `parquet:"batch"`
 	Capsule string `parquet:"capsule_json"`

@@ -36,6 +36,9 @@ type Options struct {
 	Notice func(message string)
 	// Now is the clock. Nil means the real one.
 	Now func() time.Time
+
+	// boundMiB is the limit that Bounded chose, if it did.
+	boundMiB int
 }
 
 // Cores is the number of threads to work on.
@@ -48,13 +51,6 @@ func (o Options) Clock() time.Time {
 		now = o.Now
 	}
 	return now().UTC().Truncate(time.Microsecond)
-}
-
-// Bounded gives the options of a job that works in pieces, and so needs no
-// more memory for a year than for a day.
-func (o Options) Bounded() Options {
-	o.Memory = cmp.Or(o.Memory, strconv.Itoa(256+128*max(2, o.Cores()))+"MiB")
-	return o
 }
 
 // ErrNoWarehouse is returned by Read and Write when there is no file.
@@ -109,6 +105,9 @@ func Read(ctx context.Context, o Options) (*DB, error) {
 		return nil, err
 	}
 	if err := o.whileBusy(ctx, func() error { return db.attachChecked(ctx, path) }); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	if err := db.FitMemory(ctx); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil

@@ -24,6 +24,9 @@ func TestMain(m *testing.M) {
 		if fixed, err := time.Parse(time.RFC3339, os.Getenv("TEST_NOW")); err == nil {
 			now = func() time.Time { return fixed }
 		}
+		if os.Getenv("TEST_MEMORY_CAP") != "" {
+			go capMemory()
+		}
 		os.Exit(run(now, fetch.Options{Wait: fetch.NoWait}))
 	}})
 }

@@ -46,6 +46,7 @@ CREATE TABLE store.records (
     adapter VARCHAR NOT NULL,
     kind VARCHAR NOT NULL,
     n_capsules BIGINT NOT NULL,
+    n_bytes BIGINT NOT NULL,
     as_of TIMESTAMPTZ NOT NULL
 );
 
