@@ -14,19 +14,20 @@ import (
 func (d *deriver) predict(ctx context.Context, db *schema.DB) error {
 	names := d.set.Of(sql.Predictor).Names()
 	var answers, joins []string
+	areAllBuiltIn := true
 	for i, name := range names {
 		predictor, _ := d.set.Find(name)
+		builtIn, _ := sql.BuiltIn().Find(name)
+		areAllBuiltIn = areAllBuiltIn && builtIn.Fingerprint == predictor.Fingerprint
 		answers = append(answers, fmt.Sprintf("p%d.probability::DOUBLE", i))
 		joins = append(joins, fmt.Sprintf("POSITIONAL JOIN %s() AS p%d", predictor.Identifier(), i))
 	}
-	columns, err := schema.One[string](ctx, db, "SELECT string_agg(column_name, ', ') FROM (DESCRIBE almanac.main.prediction_inputs)")
+	inputs, err := d.offerInputs(ctx, db, !areAllBuiltIn)
 	if err != nil {
 		return err
 	}
-	err = db.Exec(ctx, fmt.Sprintf(`
-		CREATE OR REPLACE VIEW prediction_inputs AS SELECT %s FROM %s;
-		CREATE TABLE predictor_outputs AS SELECT capsule_key, run_id, [%s] AS probabilities FROM %[2]s AS input %[4]s`,
-		columns, d.table("inputs"), strings.Join(answers, ", "), strings.Join(joins, " ")))
+	err = db.Exec(ctx, fmt.Sprintf("CREATE TABLE predictor_outputs AS SELECT capsule_key, run_id, [%s] AS probabilities FROM %s AS input %s",
+		strings.Join(answers, ", "), inputs, strings.Join(joins, " ")))
 	if err != nil {
 		return err
 	}
@@ -36,4 +37,19 @@ func (d *deriver) predict(ctx context.Context, db *schema.DB) error {
 		return fmt.Errorf("predictor %s gave a capsule no probability from 0 to 1, so nothing was frozen; add a later version with `almanac definitions add`", names[failed-1])
 	}
 	return err
+}
+
+// offerInputs makes the view that predictors read, and gives the table under it. Copying the
+// names of capsules and subjects is slow, and the built-in predictors compute nothing from them.
+func (d *deriver) offerInputs(ctx context.Context, db *schema.DB, withNames bool) (table string, err error) {
+	if !withNames {
+		return d.table("inputs"), db.Exec(ctx, "CREATE OR REPLACE VIEW prediction_inputs AS SELECT NULL AS capsule_id, * FROM "+d.table("inputs"))
+	}
+	public, err := schema.One[string](ctx, db, "SELECT string_agg(column_name, ', ') FROM (DESCRIBE almanac.main.prediction_inputs)")
+	if err != nil {
+		return "", err
+	}
+	return "named_inputs", db.Exec(ctx, fmt.Sprintf(`
+		CREATE OR REPLACE TABLE named_inputs AS FROM %s JOIN (SELECT capsule_key, capsule_id, subject_id, facet FROM %s) USING (capsule_key);
+		CREATE OR REPLACE VIEW prediction_inputs AS SELECT %s FROM named_inputs`, d.table("inputs"), d.table("arrivals"), public))
 }

@@ -79,6 +79,18 @@ func TestASecondVersionAppliesToLaterRunsOnly(t *testing.T) {
 		FROM definitions WHERE family = 'mine'`), "mine/9 false 1 2, mine/10 true 3 3")
 }
 
+func TestAPredictorSeesEveryColumnOfItsOwnRow(t *testing.T) {
+	t.Parallel()
+	db := testkit.Warehouse(t, schema.Options{})
+	const ofNames = "hash(capsule_id, subject_id, facet, kind, state, observed_at, cutoff, subject_n) % 1000 / 1000"
+	add(t, db, "regions/1", kinds("('"+newKind+"', 'region', 1, 2)"))
+	add(t, db, "mine/1", predictor(ofNames))
+	runDay(t, db, 1)
+	runDay(t, db, 2)
+	testkit.Equal(t, "answers that the public row gives too", testkit.Value[int](t, db,
+		"SELECT count(*) FROM ("+predictor(ofNames)+" INTERSECT SELECT capsule_id, probability FROM predictions WHERE predictor = 'mine/1')"), 4)
+}
+
 func TestANewKindAppliesFromTheNextRun(t *testing.T) {
 	t.Parallel()
 	db := testkit.Warehouse(t, schema.Options{})

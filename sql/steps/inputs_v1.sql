@@ -36,7 +36,7 @@ groups AS (
 )
 SELECT
     capsule_key, capsule.run_id, capsule.subject_key, opens_at, closes_at, all_latest_run_id, state_latest_run_id,
-    capsule_id, capsule.cutoff, capsule.kind, subject_id, facet, capsule.state, capsule.observed_at,
+    capsule.cutoff, capsule.kind, capsule.state, capsule.observed_at,
     all_n, all_s, kind_n, kind_s, state_n, state_s,
     coalesce(counts.n, carried.n, 0) AS subject_n,
     coalesce(counts.s, carried.s, 0) AS subject_s,
@@ -44,7 +44,6 @@ SELECT
     stand_in_n, stand_in_s
 FROM windows_v1 AS capsule
 JOIN groups USING (run_id, kind, state)
-JOIN (SELECT capsule_key, capsule_id, subject_id, facet FROM arrivals_v1) USING (capsule_key)
 LEFT JOIN carried_subject_totals AS carried USING (subject_key)
 LEFT JOIN subject_counts_v1 AS counts
     ON counts.subject_key = capsule.subject_key
