@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"almanac/internal/group"
 	"almanac/internal/manifest"
 	"almanac/internal/text"
 	"almanac/internal/wire"
@@ -82,14 +83,8 @@ type storedFile struct {
 // planStoredFiles gives each task a few megabytes, since a query for each small file would cost more than the file.
 func (w *writer) planStoredFiles(all []storedFile) {
 	all = slices.DeleteFunc(all, func(f storedFile) bool { return w.keepIf(f.Path, f.SHA256) })
-	for len(all) > 0 {
-		n, size := 0, int64(0)
-		for ; n < len(all) && size < 4<<20; n++ {
-			size += all[n].Size
-		}
-		some := all[:n]
-		w.plan(size > largeBytes, func(ctx context.Context, db *schema.DB) error { return w.writeStoredFiles(ctx, db, some) })
-		all = all[n:]
+	for _, some := range group.BySize(all, 4<<20, func(f storedFile) int { return int(f.Size) }) {
+		w.plan(some[len(some)-1].Size > largeBytes, func(ctx context.Context, db *schema.DB) error { return w.writeStoredFiles(ctx, db, some) })
 	}
 }
 
@@ -103,7 +98,7 @@ func (w *writer) writeStoredFiles(ctx context.Context, db *schema.DB, stored []s
 		if fault != nil {
 			return fmt.Errorf("%s: %w", stored[i].Path, fault)
 		}
-		err = cmp.Or(err, w.add(manifest.File{Path: stored[i].Path}))
+		err = cmp.Or(err, w.add(manifest.File{Path: stored[i].Path, SHA256: stored[i].SHA256}))
 	}
 	return err
 }

@@ -97,26 +97,29 @@ func (f *folder) keepIf(path string, hash wire.Hash) bool {
 
 // write adds a file from memory.
 func (f *folder) write(path string, data []byte) error {
-	if f.keepIf(path, wire.Sum(data)) {
+	hash := wire.Sum(data)
+	if f.keepIf(path, hash) {
 		return nil
 	}
 	if err := os.WriteFile(f.stagingPath(path), data, 0o644); err != nil {
 		return err
 	}
-	return f.add(manifest.File{Path: path})
+	return f.add(manifest.File{Path: path, SHA256: hash})
 }
 
-// add takes a file that was written at its stagingPath, and fills in its size and hash.
-func (f *folder) add(file manifest.File) error {
+// add takes a file that was written at its stagingPath, and fills in its size, and its hash unless that is known.
+func (f *folder) add(file manifest.File) (err error) {
 	staged := f.stagingPath(file.Path)
-	hashed, err := schema.HashFile(staged)
-	if err != nil {
-		return err
+	if file.SHA256 == (wire.Hash{}) {
+		hashed, err := schema.HashFile(staged)
+		if err != nil {
+			return err
+		}
+		file.SHA256 = hashed.SHA256
 	}
 	if file.Size, err = syncFile(staged); err != nil {
 		return err
 	}
-	file.SHA256 = hashed.SHA256
 	old, wasListed := f.previous.Find(file.Path)
 	isUnchanged := wasListed && old.SHA256 == file.SHA256 && old.Check(f.dir) == nil
 	f.mutex.Lock()

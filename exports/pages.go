@@ -32,9 +32,13 @@ func (w *writer) writePages(ctx context.Context, s *Summary) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range []string{"index.html", "method.html"} {
+	type titled struct {
+		home
+		Title string
+	}
+	for name, title := range map[string]string{"index.html": "", "method.html": "Method"} {
 		var page bytes.Buffer
-		if err := site.ExecuteTemplate(&page, name, home{s}); err != nil {
+		if err := site.ExecuteTemplate(&page, name, titled{home{s}, title}); err != nil {
 			return err
 		}
 		pages[name] = page.Bytes()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"almanac/internal/group"
 	"almanac/internal/progress"
 	"almanac/internal/wire"
 	"almanac/schema"
@@ -39,8 +40,8 @@ func (l *loader) loadBatches(ctx context.Context, copies []*batchCopy) error {
 			}
 			taken[c.record.Root] = true
 		}
-		for _, group := range append(groupsOf(held), groupsOf(fresh)...) {
-			if err := l.loadGroup(ctx, group, bar); err != nil {
+		for _, batches := range append(groupsOf(held), groupsOf(fresh)...) {
+			if err := l.loadGroup(ctx, batches, bar); err != nil {
 				return err
 			}
 			if err := l.chain.checkRoots(ctx, l); err != nil {
@@ -52,26 +53,18 @@ func (l *loader) loadBatches(ctx context.Context, copies []*batchCopy) error {
 	return nil
 }
 
-func groupsOf(copies []*batchCopy) (groups [][]*batchCopy) {
-	size := groupCapsules
-	for _, c := range copies {
-		if size >= groupCapsules {
-			groups, size = append(groups, nil), 0
-		}
-		groups[len(groups)-1] = append(groups[len(groups)-1], c)
-		size += c.record.Capsules
-	}
-	return groups
+func groupsOf(copies []*batchCopy) [][]*batchCopy {
+	return group.BySize(copies, groupCapsules, func(c *batchCopy) int { return c.record.Capsules })
 }
 
 // loadGroup stores capsules as it verifies them, since a batch's root is known
 // only at its end. If any batch fails, the group is rolled back and the good
 // ones are loaded again: damage is rare, so the usual cost is one pass.
-func (l *loader) loadGroup(ctx context.Context, group []*batchCopy, bar progress.Bar) error {
-	if len(group) == 0 {
+func (l *loader) loadGroup(ctx context.Context, batches []*batchCopy, bar progress.Bar) error {
+	if len(batches) == 0 {
 		return nil
 	}
-	s, err := l.newStream(ctx, group, bar)
+	s, err := l.newStream(ctx, batches, bar)
 	if err != nil {
 		return err
 	}
@@ -116,13 +109,13 @@ func (l *loader) reportable(faults []*wire.Fault) []*wire.Fault {
 	return faults[:min(len(faults), 1)]
 }
 
-func (l *loader) newStream(ctx context.Context, group []*batchCopy, bar progress.Bar) (*stream, error) {
+func (l *loader) newStream(ctx context.Context, batches []*batchCopy, bar progress.Bar) (*stream, error) {
 	next, err := schema.One[struct {
 		BatchKey int32
 		FirstKey int64
 	}](ctx, l.db, "SELECT count(*) AS batch_key, sum(n_capsules)::BIGINT AS first_key FROM store.batches")
 	s := &stream{ctx: ctx, bar: bar}
-	for _, c := range group {
+	for _, c := range batches {
 		s.checks = append(s.checks, &batchCheck{batchCopy: c, batchKey: next.BatchKey, firstKey: next.FirstKey, states: map[string]int{}})
 		next.BatchKey++
 		next.FirstKey += int64(c.record.Capsules)

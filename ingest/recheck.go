@@ -12,6 +12,7 @@ import (
 	"time"
 	"unsafe"
 
+	"almanac/internal/group"
 	"almanac/internal/progress"
 	"almanac/internal/wire"
 	"almanac/schema"
@@ -49,16 +50,11 @@ func Recheck(ctx context.Context, db *schema.DB, day string, display progress.Di
 	}
 	bar := display.Count("verifying stored batches", int64(len(batches)))
 	defer bar.Done()
-	for len(batches) > 0 {
-		n, capsules := 0, 0
-		for ; n < len(batches) && capsules < groupCapsules; n++ {
-			capsules += batches[n].NCapsules
-		}
-		if err := l.recheckBatches(ctx, batches[:n], records, &r); err != nil {
+	for _, some := range group.BySize(batches, groupCapsules, func(b storedBatch) int { return b.NCapsules }) {
+		if err := l.recheckBatches(ctx, some, records, &r); err != nil {
 			return r, err
 		}
-		bar.Add(int64(n))
-		batches = batches[n:]
+		bar.Add(int64(len(some)))
 	}
 	return r, nil
 }

@@ -2,13 +2,13 @@ package schema
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 
@@ -101,51 +101,41 @@ func (db *DB) GetFiles(ctx context.Context, files []File) (faults []error, err e
 		hashes[i] = file.SHA256.String()
 	}
 	type part struct {
-		Place int
-		Bytes []byte
+		Place, Part int
+		Bytes       []byte
 	}
 	var target *os.File
-	// Every file has at least one row, so that even an empty or lost one is written.
+	hash := sha256.New()
+	// A row without bytes opens each file and another closes it, so that even an empty or lost one is written.
 	err = Each(ctx, db, `
 		WITH wanted AS (
 			SELECT place, file_key FROM unnest(?::VARCHAR[]) WITH ORDINALITY AS asked (sha256, place) LEFT JOIN store.files USING (sha256)
 		)
-		SELECT place, part.bytes FROM (
+		SELECT place, part.part, part.bytes FROM (
 			SELECT place, part, bytes FROM store.file_parts JOIN wanted USING (file_key)
-			UNION ALL SELECT place, -1, NULL FROM wanted
+			UNION ALL SELECT place, unnest([-1, 2147483647]), NULL FROM wanted
 		) AS part
 		ORDER BY place, part.part`, []any{hashes}, func(p part) (err error) {
-		if p.Place > len(faults) {
-			if err := closeIfOpen(target); err != nil {
-				return err
-			}
+		switch file := files[p.Place-1]; {
+		case p.Part < 0:
 			faults = append(faults, nil)
-			target, err = os.Create(files[p.Place-1].Path)
-			return err
+			hash.Reset()
+			target, err = os.Create(file.Path)
+		case p.Part < math.MaxInt32:
+			_, err = io.MultiWriter(target, hash).Write(p.Bytes)
+		default:
+			if found := wire.Hash(hash.Sum(nil)); found != file.SHA256 {
+				faults[p.Place-1] = wire.Mismatch("a stored file was altered", found, file.SHA256)
+			}
+			err = target.Close()
 		}
-		_, err = target.Write(p.Bytes)
 		return err
 	})
-	if err := cmp.Or(err, closeIfOpen(target)); err != nil {
+	if err != nil {
+		_ = target.Close() // it may be closed or nil
 		return nil, err
 	}
-	for i, file := range files {
-		found, err := HashFile(file.Path)
-		if err != nil {
-			return nil, err
-		}
-		if found.SHA256 != file.SHA256 {
-			faults[i] = wire.Mismatch("a stored file was altered", found.SHA256, file.SHA256)
-		}
-	}
 	return faults, nil
-}
-
-func closeIfOpen(file *os.File) error {
-	if file == nil {
-		return nil
-	}
-	return file.Close()
 }
 
 // Leaves gives the ids of a verified batch in ascending order.

@@ -104,9 +104,11 @@ func TestDailyPublishesForDaysWithOrWithoutADisk(t *testing.T) {
 			report, err := o.dailyTo(repo)
 			testkit.Check(t, err)
 			testkit.Equal(t, "runs, and whether it restored", fmt.Sprint(len(report.Run.Runs), report.Restore != nil), fmt.Sprint(1, n == 5 && o == runner))
-			if n > 0 { // The first day also brings every definition.
-				testkit.Equal(t, "commits", report.Publish.Commits, 1)
+			commits := 1
+			if n == 0 {
+				commits = 2 // with every definition, the files are more than one commit takes
 			}
+			testkit.Equal(t, "commits", report.Publish.Commits, commits)
 		}
 	}
 	testkit.SameFiles(t, "published", w.Files(ours.String()), testkit.Tree(t, steady.out, "."))
@@ -178,9 +180,7 @@ func TestPublishingUnderFaults(t *testing.T) {
 	listed, err := publish(ours, true)
 	testkit.Check(t, err)
 	testkit.Equal(t, "a dry run's files and repository", fmt.Sprint(len(listed.Files), w.Commits(ours.String())), fmt.Sprint(len(wanted), " []"))
-	_, err = publish(hub.Repo{Owner: "us", Name: "undisturbed"}, false)
-	testkit.Check(t, err)
-	undisturbed := len(w.Commits("us/undisturbed"))
+	const commits = 5 // the repository's first, and four that bring 90 new files each at most
 
 	for name, c := range map[string]struct {
 		route hubtest.Route
@@ -202,7 +202,7 @@ func TestPublishingUnderFaults(t *testing.T) {
 		}
 		testkit.Check(t, err)
 		testkit.SameFiles(t, name, w.Files(repo.String()), wanted)
-		testkit.Equal(t, name+": commits", len(w.Commits(repo.String())), undisturbed)
+		testkit.Equal(t, name+": commits", len(w.Commits(repo.String())), commits)
 		w.requireWhole(repo)
 	}
 

@@ -56,14 +56,16 @@ func TestEveryEditIsCaughtAndNamed(t *testing.T) {
 	o := newOperator(t, "")
 	o.daily(generate(t, 1, 3)...)
 	original := testkit.ReadFile(t, o.Warehouse.Path)
-	var id string
+	const scoredKey = "(SELECT min(capsule_key) FROM store.outcomes WHERE run_id = 2 AND status = 'scored')"
+	var id, scoredID string
 	o.with(func(db *schema.DB) {
 		id = testkit.Value[string](t, db, "SELECT capsule_id FROM store.capsules WHERE capsule_key = 70")
+		scoredID = testkit.Value[string](t, db, "SELECT capsule_id FROM store.capsules WHERE capsule_key = "+scoredKey)
 	})
 	for edit, named := range map[string]string{
 		"UPDATE store.reactions SET prediction_key = 1 WHERE capsule_key = 70":                            "{probabilities 3 " + id,
 		"UPDATE store.predictions SET probability = 0.75 WHERE prediction_key = 1":                        "DIFFERS0.25",
-		"UPDATE store.outcomes SET outcome = 1 - outcome WHERE run_id = 2":                                "{outcomes 2",
+		"UPDATE store.outcomes SET outcome = 1 - outcome WHERE capsule_key = " + scoredKey:                "{outcomes 2 " + scoredID,
 		"UPDATE store.capsules SET body = replace(body, 'SYNTHETIC', 'SYNTHETIK') WHERE capsule_key = 70": "capsule " + id + " is not as its signed file",
 		"UPDATE store.capsules SET state = 'X' WHERE capsule_key = 70":                                    "capsule " + id + " is not as its signed file",
 		"UPDATE store.file_parts SET bytes = bytes || 'x' WHERE file_key = 2":                             "a stored file was altered",
@@ -75,7 +77,9 @@ func TestEveryEditIsCaughtAndNamed(t *testing.T) {
 		"DELETE FROM store.definitions WHERE name = 'always-half/1'":                                      "definition always-half/1 is missing",
 	} {
 		testkit.WriteFile(t, o.Warehouse.Path, original)
-		o.exec(edit)
+		o.with(func(db *schema.DB) {
+			testkit.Equal(t, edit+" changes a row", testkit.Value[int](t, db, edit) > 0, true)
+		})
 		r, err := o.Replay(t.Context(), "")
 		if found := fmt.Sprint(r.Verdict, r.WorstDeviation, r.Differences, r.Stored.Faults, err); !strings.Contains(found, named) || r.Verdict == reproduce.Reproduced {
 			t.Errorf("%s\n\tfound %.300s, wanted %q", edit, found, named)
