@@ -14,6 +14,9 @@ import (
 // that bodies take while they are compressed, and what a day's checkpoint rewrites.
 const writable = "STORAGE_VERSION 'v1.4.0', ROW_GROUP_SIZE 16384"
 
+// Small blocks waste less of the file, and a query for a few rows reads less of it.
+const newFile = writable + ", BLOCK_SIZE 65536"
+
 func (db *DB) attachForWriting(ctx context.Context, path string) error {
 	err := db.Exec(ctx, "SET GLOBAL preserve_insertion_order = false; SET GLOBAL write_buffer_row_group_count = 1; SET GLOBAL temp_directory = "+Literal(path+".tmp"))
 	if err != nil {
@@ -51,7 +54,7 @@ func (db *DB) createFile(ctx context.Context, path string) error {
 			return err
 		}
 	}
-	if err := db.attach(ctx, draft, writable); err != nil {
+	if err := db.attach(ctx, draft, newFile); err != nil {
 		return err
 	}
 	err := db.Transact(ctx, func() error {

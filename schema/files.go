@@ -2,8 +2,10 @@ package schema
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
@@ -15,8 +17,9 @@ import (
 	"almanac/internal/wire"
 )
 
-// partSize is just under the size at which the engine moves a value out of line.
-const partSize = 4000
+// partSize is small enough that a backlog's files fill a row group, which the
+// engine writes once. Fewer rows would go through its log as well.
+const partSize = 1500
 
 // File is a file on disk with its hash.
 type File struct {
@@ -73,7 +76,7 @@ func putFile(file File, key int32, add func(...driver.Value) error) (size int64,
 	}
 	defer source.Close()
 	hash, buffer := sha256.New(), make([]byte, partSize)
-	reader := bufio.NewReaderSize(io.TeeReader(source, hash), 64*partSize)
+	reader := bufio.NewReaderSize(io.TeeReader(source, hash), 256<<10)
 	for part := int32(0); ; part++ {
 		n, err := io.ReadFull(reader, buffer)
 		if errors.Is(err, io.EOF) {
@@ -100,38 +103,40 @@ func (db *DB) GetFiles(ctx context.Context, files []File) (faults []error, err e
 	for i, file := range files {
 		hashes[i] = file.SHA256.String()
 	}
-	type part struct {
-		Place, Part int
-		Bytes       []byte
-	}
-	var target *os.File
-	hash := sha256.New()
 	// A row without bytes opens each file and another closes it, so that even an empty or lost one is written.
-	err = Each(ctx, db, `
+	rows, err := db.Conn.QueryContext(ctx, `
 		WITH wanted AS (
-			SELECT place, file_key FROM unnest(?::VARCHAR[]) WITH ORDINALITY AS asked (sha256, place) LEFT JOIN store.files USING (sha256)
+			SELECT place - 1 AS place, file_key FROM unnest(?::VARCHAR[]) WITH ORDINALITY AS asked (sha256, place) LEFT JOIN store.files USING (sha256)
 		)
-		SELECT place, part.part, part.bytes FROM (
-			SELECT place, part, bytes FROM store.file_parts JOIN wanted USING (file_key)
-			UNION ALL SELECT place, unnest([-1, 2147483647]), NULL FROM wanted
-		) AS part
-		ORDER BY place, part.part`, []any{hashes}, func(p part) (err error) {
-		switch file := files[p.Place-1]; {
-		case p.Part < 0:
-			faults = append(faults, nil)
-			hash.Reset()
-			target, err = os.Create(file.Path)
-		case p.Part < math.MaxInt32:
-			_, err = io.MultiWriter(target, hash).Write(p.Bytes)
-		default:
-			if found := wire.Hash(hash.Sum(nil)); found != file.SHA256 {
-				faults[p.Place-1] = wire.Mismatch("a stored file was altered", found, file.SHA256)
-			}
-			err = target.Close()
-		}
-		return err
-	})
+		SELECT place, part, bytes FROM store.file_parts JOIN wanted USING (file_key)
+		UNION ALL SELECT place, unnest([-1, 2147483647]), NULL FROM wanted
+		ORDER BY place, part`, hashes)
 	if err != nil {
+		return nil, Explain(ctx, err)
+	}
+	defer rows.Close()
+	var target *os.File
+	hash, out := sha256.New(), bufio.NewWriterSize(nil, 256<<10)
+	faults = make([]error, len(files))
+	for err == nil && rows.Next() {
+		var place, part int
+		var bytes sql.RawBytes
+		switch err = rows.Scan(&place, &part, &bytes); {
+		case err != nil:
+		case part < 0:
+			target, err = os.Create(files[place].Path)
+			hash.Reset()
+			out.Reset(io.MultiWriter(target, hash))
+		case part < math.MaxInt32:
+			_, err = out.Write(bytes)
+		default:
+			err = cmp.Or(out.Flush(), target.Close())
+			if found := wire.Hash(hash.Sum(nil)); found != files[place].SHA256 {
+				faults[place] = wire.Mismatch("a stored file was altered", found, files[place].SHA256)
+			}
+		}
+	}
+	if err = cmp.Or(err, Explain(ctx, rows.Err())); err != nil {
 		_ = target.Close() // it may be closed or nil
 		return nil, err
 	}

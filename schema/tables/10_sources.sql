@@ -63,12 +63,13 @@ CREATE TABLE store.batches (
 );
 
 -- One row per capsule and batch. Keys follow the order of loading, so no result may depend on them.
--- Naming the compression spares the engine trying every method on text that it cannot help.
+-- Naming the compression spares the engine trying every method on text that it cannot help. Ids
+-- are left plain, so that reading one does not decompress two thousand.
 CREATE TABLE store.capsules (
     capsule_key BIGINT NOT NULL,
     batch_key INTEGER NOT NULL,
     id_prefix UBIGINT NOT NULL,
-    capsule_id VARCHAR NOT NULL USING COMPRESSION zstd,
+    capsule_id VARCHAR NOT NULL USING COMPRESSION uncompressed,
     kind VARCHAR NOT NULL,
     subject_id VARCHAR NOT NULL USING COMPRESSION zstd,
     state VARCHAR NOT NULL,
