@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"almanac/internal/manifest"
 	"almanac/internal/text"
 	"almanac/internal/wire"
@@ -35,10 +37,16 @@ type folder struct {
 	mutex  sync.Mutex
 	files  []manifest.File
 	staged []string
+	// syncing waits for the disk while the writers go on.
+	syncing errgroup.Group
 }
+
+// syncsAtOnce lets the file system join the syncs of many small files.
+const syncsAtOnce = 64
 
 func openFolder(dir, format string) (*folder, error) {
 	f := &folder{dir: dir, previous: &manifest.Manifest{Format: format}}
+	f.syncing.SetLimit(syncsAtOnce)
 	info, err := os.Stat(filepath.Join(dir, manifest.Name))
 	if err == nil {
 		f.writtenAt = info.ModTime()
@@ -108,7 +116,7 @@ func (f *folder) write(path string, data []byte) error {
 }
 
 // add takes a file that was written at its stagingPath, and fills in its size, and its hash unless that is known.
-func (f *folder) add(file manifest.File) (err error) {
+func (f *folder) add(file manifest.File) error {
 	staged := f.stagingPath(file.Path)
 	if file.SHA256 == (wire.Hash{}) {
 		hashed, err := schema.HashFile(staged)
@@ -117,11 +125,16 @@ func (f *folder) add(file manifest.File) (err error) {
 		}
 		file.SHA256 = hashed.SHA256
 	}
-	if file.Size, err = syncFile(staged); err != nil {
+	info, err := os.Stat(staged)
+	if err != nil {
 		return err
 	}
+	file.Size = info.Size()
 	old, wasListed := f.previous.Find(file.Path)
 	isUnchanged := wasListed && old.SHA256 == file.SHA256 && old.Check(f.dir) == nil
+	if !isUnchanged {
+		f.syncing.Go(func() error { return syncFile(staged) })
+	}
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	f.files = append(f.files, file)
@@ -139,17 +152,13 @@ func (f *folder) listed() []manifest.File {
 	return slices.Clone(f.files)
 }
 
-func syncFile(path string) (size int64, err error) {
+func syncFile(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return 0, err
-	}
-	return info.Size(), file.Sync()
+	return file.Sync()
 }
 
 // commit puts the staged files and the manifest in place, and gives how many files it wrote.
@@ -158,6 +167,9 @@ func syncFile(path string) (size int64, err error) {
 // files at once, so a kill among the last few renames can leave a page newer than
 // the manifest; each file is whole even then, and the next export mends the list.
 func (f *folder) commit(m *manifest.Manifest) (written int, err error) {
+	if err := f.syncing.Wait(); err != nil {
+		return 0, err
+	}
 	m.Files = f.listed()
 	var document bytes.Buffer
 	if err := text.JSON(&document, m); err != nil {
@@ -183,7 +195,7 @@ func (f *folder) commit(m *manifest.Manifest) (written int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if _, err := syncFile(f.stagingPath(manifest.Name)); err != nil {
+	if err := syncFile(f.stagingPath(manifest.Name)); err != nil {
 		return 0, err
 	}
 	for _, paths := range [][]string{fresh, append(replacing, manifest.Name)} {
@@ -221,15 +233,14 @@ func (f *folder) move(paths []string) error {
 		}
 	}
 	for dir := range folders {
-		if _, err := syncFile(dir); err != nil {
-			return err
-		}
+		f.syncing.Go(func() error { return syncFile(dir) })
 	}
-	return nil
+	return f.syncing.Wait()
 }
 
 // abandon drops the staged files of a write that failed before its commit began.
 func (f *folder) abandon() {
+	_ = f.syncing.Wait() // the write has failed already, or commit has waited
 	if _, err := os.Stat(f.stagingPath(movingName)); err != nil {
 		_ = os.RemoveAll(f.stagingPath("")) // the next write clears it otherwise
 	}

@@ -52,25 +52,26 @@ ORDER BY capsule_id;
 
 -- A prediction's status changes when it is made, resolved, or left behind by the day's last cutoff.
 CREATE TEMP TABLE changed AS
-WITH resolutions AS (
-    SELECT capsule_key, outcomes.run_id, status, observation_key, outcome, cutoff AS resolved_at
+WITH resolutions AS NOT MATERIALIZED (
+    SELECT capsule_key, outcomes.run_id AS resolving_run_id, status, observation_key, outcome, cutoff AS resolved_at
     FROM store.outcomes
     JOIN day_runs USING (run_id)
     WHERE outcomes.run_id BETWEEN getvariable('recent_run') AND getvariable('last_run')
 ),
+predictions AS NOT MATERIALIZED (
+    SELECT capsule_key, prediction_key, run_id, cutoff, closes_at FROM recent_reactions JOIN day_runs USING (run_id)
+),
 changes AS (
-    SELECT
-        capsule_key, prediction_key, reaction.run_id, cutoff, observation_key, outcome,
-        store.status_of(status, cutoff, closes_at, getvariable('last_cutoff')) AS status,
-        CASE WHEN outcome IS NOT NULL THEN resolved_at END AS scored_at
-    FROM recent_reactions AS reaction
-    JOIN day_runs USING (run_id)
-    LEFT JOIN resolutions USING (capsule_key)
-    WHERE CASE
-        WHEN resolutions.run_id IS NOT NULL THEN resolutions.run_id >= getvariable('first_run')
-        WHEN reaction.run_id >= getvariable('first_run') THEN true
-        ELSE getvariable('previous_cutoff') <= open_until_v1(cutoff, closes_at) AND open_until_v1(cutoff, closes_at) < getvariable('last_cutoff')
-    END
+    SELECT capsule_key, prediction_key, run_id, cutoff, status, observation_key, outcome, CASE WHEN outcome IS NOT NULL THEN resolved_at END AS scored_at
+    FROM predictions
+    JOIN resolutions USING (capsule_key)
+    WHERE resolving_run_id >= getvariable('first_run')
+    UNION ALL BY NAME
+    SELECT capsule_key, prediction_key, run_id, cutoff, store.status_of(NULL, cutoff, closes_at, getvariable('last_cutoff')) AS status
+    FROM predictions
+    ANTI JOIN resolutions USING (capsule_key)
+    WHERE run_id >= getvariable('first_run')
+        OR getvariable('previous_cutoff') <= open_until_v1(cutoff, closes_at) AND open_until_v1(cutoff, closes_at) < getvariable('last_cutoff')
 )
 SELECT
     capsule.capsule_id, capsule.kind, run_id, cutoff, status,
