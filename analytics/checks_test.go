@@ -13,6 +13,7 @@ import (
 
 	"almanac/analytics"
 	"almanac/analytics/agentcard"
+	"almanac/analytics/explain"
 	"almanac/internal/progress"
 	"almanac/internal/synth"
 	"almanac/internal/testkit"
@@ -157,7 +158,7 @@ func TestRealCapsulesAndTheRealCard(t *testing.T) {
 		probe(cards)
 	}
 	testkit.Equal(t, "probes", testkit.Value[string](t, db, results), "scheduled 1, can_fail 2")
-	explained, err := analytics.Explain(t.Context(), db, "894FC83F")
+	explained, err := explain.Target(t.Context(), db, "894FC83F")
 	testkit.Check(t, err)
 	testkit.Equal(t, "the frozen control, and the probes beside it", fmt.Sprint(explained.Capsule.Reaction.NegativeControl, len(explained.Capsule.Reaction.Probes)), "scheduled2")
 }

@@ -124,7 +124,7 @@ func (l *loader) newStream(ctx context.Context, batches []*batchCopy, bar progre
 }
 
 // findCopies notes the ids that batches from one key on share with any batch.
-// Eight bytes of each id find the few rows whose whole ids need comparing.
+// Four bytes of each id find the few rows whose whole ids need comparing.
 const findCopies = `
 	INSERT INTO store.copies
 	WITH suspects AS (

@@ -34,7 +34,7 @@ func (t *capsuleTable) ColumnInfos() []duckdb.ColumnInfo {
 	return []duckdb.ColumnInfo{
 		{Name: "capsule_key", T: schema.TypeOf(duckdb.TYPE_BIGINT)},
 		{Name: "batch_key", T: schema.TypeOf(duckdb.TYPE_INTEGER)},
-		{Name: "id_prefix", T: schema.TypeOf(duckdb.TYPE_UBIGINT)},
+		{Name: "id_prefix", T: schema.TypeOf(duckdb.TYPE_UINTEGER)},
 		{Name: "capsule_id", T: text},
 		{Name: "kind", T: text},
 		{Name: "subject_id", T: text},
@@ -64,7 +64,7 @@ func (t *capsuleTable) FillChunk(state any, chunk duckdb.DataChunk) error {
 		return cmp.Or(err,
 			duckdb.SetChunkValue(chunk, 0, row, key),
 			duckdb.SetChunkValue(chunk, 1, row, batch.batchKey),
-			duckdb.SetChunkValue(chunk, 2, row, binary.BigEndian.Uint64(c.ID[:])),
+			duckdb.SetChunkValue(chunk, 2, row, binary.BigEndian.Uint32(c.ID[:])),
 			duckdb.SetChunkValue(chunk, 3, row, c.StatedID),
 			duckdb.SetChunkValue(chunk, 4, row, c.Kind),
 			duckdb.SetChunkValue(chunk, 5, row, c.Subject),

@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"almanac/analytics"
+	"almanac/analytics/explain"
 	"almanac/internal/text"
 	"almanac/schema"
 )
@@ -23,14 +23,14 @@ func explainCommand(a *app) *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, args []string) error {
-			explained, err := schema.With(command.Context(), schema.Read, a.options, func(db *schema.DB) (analytics.Explanation, error) {
-				return analytics.Explain(command.Context(), db, args[0])
+			explained, err := schema.With(command.Context(), schema.Read, a.options, func(db *schema.DB) (explain.Explanation, error) {
+				return explain.Target(command.Context(), db, args[0])
 			})
 			if err != nil {
 				return err
 			}
 			c := explained.Capsule
-			return faultsIf(c != nil && !c.Proof.Verifies, report(a, explained, func(p *page, e analytics.Explanation) {
+			return faultsIf(c != nil && !c.Proof.Verifies, report(a, explained, func(p *page, e explain.Explanation) {
 				if c == nil {
 					describeTimeline(p, e.Timeline)
 					return
@@ -46,7 +46,7 @@ func explainCommand(a *app) *cobra.Command {
 	return command
 }
 
-func describeCapsule(p *page, c *analytics.Explained) {
+func describeCapsule(p *page, c *explain.Explained) {
 	p.field("Capsule", "%s", c.CapsuleID)
 	p.field("Kind", "%s", c.Kind)
 	p.field("Subject", "%s", c.SubjectID)
@@ -78,7 +78,7 @@ func describeCapsule(p *page, c *analytics.Explained) {
 	describeOutcome(p, c.Reaction)
 }
 
-func describeControls(p *page, r *analytics.Reaction) {
+func describeControls(p *page, r *explain.Reaction) {
 	p.field("Controls", "integrity: %s; negative: %s", r.IntegrityControl, r.NegativeControl)
 	if r.ControlReason != "" {
 		p.field("", "%s", r.ControlReason)
@@ -95,7 +95,7 @@ func describeControls(p *page, r *analytics.Reaction) {
 	}
 }
 
-func describePrediction(p *page, r *analytics.Reaction) {
+func describePrediction(p *page, r *explain.Reaction) {
 	p.field("PREDICTED", "%.4f that the state stays, by %s, at run %d with cutoff %s", r.Probability, r.Predictor, r.RunID, text.Time(r.Cutoff))
 	p.field("Window", "%s to %s", text.Time(r.OpensAt), text.Time(r.ClosesAt))
 	p.blank()
@@ -106,7 +106,7 @@ func describePrediction(p *page, r *analytics.Reaction) {
 	p.table(steps)
 }
 
-func describeOutcome(p *page, r *analytics.Reaction) {
+func describeOutcome(p *page, r *explain.Reaction) {
 	for _, refusal := range r.Refusals {
 		p.field("Refused", "%.12s, observed at %s, at the cutoff %s: %s", refusal.ObservationID, text.Time(refusal.ObservedAt), text.Time(refusal.Cutoff), refusal.Reason)
 	}
@@ -125,7 +125,7 @@ func describeOutcome(p *page, r *analytics.Reaction) {
 	p.table(table)
 }
 
-func describeTimeline(p *page, timeline []analytics.Moment) {
+func describeTimeline(p *page, timeline []explain.Moment) {
 	var table text.Table
 	for i, m := range timeline {
 		if i == 0 || m.Kind != timeline[i-1].Kind || m.Facet != timeline[i-1].Facet {

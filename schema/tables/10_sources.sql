@@ -68,7 +68,7 @@ CREATE TABLE store.batches (
 CREATE TABLE store.capsules (
     capsule_key BIGINT NOT NULL,
     batch_key INTEGER NOT NULL,
-    id_prefix UBIGINT NOT NULL,
+    id_prefix UINTEGER NOT NULL,
     capsule_id VARCHAR NOT NULL USING COMPRESSION uncompressed,
     kind VARCHAR NOT NULL,
     subject_id VARCHAR NOT NULL USING COMPRESSION zstd,

@@ -20,7 +20,8 @@ SELECT
 FROM store.subjects AS subject
 JOIN store.reactions AS reaction USING (subject_key)
 JOIN store.known_runs AS run ON run.run_id = reaction.run_id
-JOIN store.predictions USING (prediction_key)
+-- With one key the engine would build an array as long as the keys are apart.
+JOIN store.predictions AS prediction ON prediction.prediction_key = reaction.prediction_key AND prediction.run_id = reaction.run_id
 JOIN store.capsules USING (capsule_key)
 LEFT JOIN store.known_outcomes USING (capsule_key)
 UNION ALL BY NAME

@@ -1,0 +1,49 @@
+// Package explain follows one capsule from its proof to its score, or one subject through time.
+package explain
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"almanac/schema"
+)
+
+var idPrefix = regexp.MustCompile(`^[0-9a-f]{4,64}$`)
+
+// Target takes a capsule's id, the start of one, or a subject's id.
+func Target(ctx context.Context, db *schema.DB, target string) (e Explanation, err error) {
+	if prefix := strings.ToLower(target); idPrefix.MatchString(prefix) {
+		keys, err := keysByPrefix(ctx, db, prefix)
+		switch {
+		case err != nil:
+			return e, err
+		case len(keys) == 1:
+			e.Capsule, err = explainCapsule(ctx, db, keys[0])
+			return e, err
+		case len(keys) > 1:
+			return e, fmt.Errorf("%d capsule ids start with %s; give more of it", len(keys), prefix)
+		}
+	}
+	e.Timeline, err = schema.Rows[Moment](ctx, db, `
+		SELECT capsule_id, kind, facet, observed_at, state, probability, status, next_state, brier
+		FROM history WHERE subject_id = ? ORDER BY kind, facet, observed_at, cutoff, capsule_id`, target)
+	if err != nil || len(e.Timeline) > 0 {
+		return e, err
+	}
+	similar, err := schema.Rows[string](ctx, db, `
+		SELECT DISTINCT subject_id FROM store.subjects WHERE contains(lower(subject_id), lower($1)) ORDER BY len(subject_id), 1 LIMIT 3`, target)
+	if len(similar) > 0 {
+		return e, fmt.Errorf("no capsule id starts with %q, and no subject is called so; did you mean %s?", target, strings.Join(similar, " or "))
+	}
+	return e, cmp.Or(err, fmt.Errorf("no capsule id starts with %q, and no subject is called so", target))
+}
+
+// keysByPrefix gives one stored row for each id, the one with the reaction.
+func keysByPrefix(ctx context.Context, db *schema.DB, prefix string) ([]int64, error) {
+	low, high := (prefix + "0000")[:8], (prefix + "ffff")[:8]
+	return schema.Rows[int64](ctx, db,
+		"SELECT capsule_key FROM store.known_capsules WHERE id_prefix BETWEEN ?::UINTEGER AND ?::UINTEGER AND starts_with(capsule_id, ?)", "0x"+low, "0x"+high, prefix)
+}
