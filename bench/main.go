@@ -44,12 +44,16 @@ func main() {
 		}
 		return
 	}
+	if len(os.Args) == 2 && os.Args[1] == hubFlag {
+		serveHub()
+		return
+	}
 	var b bench
 	names := flag.String("shapes", "backlog,day,month,year,small-batches,huge-batch,8kb", "the archives to generate")
 	seed := flag.Uint64("seed", uint64(time.Now().Unix()%100_000), "the generator's seed")
 	flag.StringVar(&b.baseline, "baseline", "", "a Python script, run as SCRIPT ARCHIVE NEW.duckdb, to compare ingest with")
 	flag.StringVar(&b.python, "python", os.Getenv("ALMANAC_TEST_PYTHON"), "a Python that has duckdb")
-	flag.BoolVar(&b.quick, "quick", false, "leave out the commands that derive all history again")
+	flag.BoolVar(&b.quick, "quick", false, "leave out the commands that derive or send all history again")
 	flag.Parse()
 	if err := b.runAll(context.Background(), strings.Split(*names, ","), *seed); err != nil {
 		log.Fatal(err)

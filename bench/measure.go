@@ -27,6 +27,7 @@ type bench struct {
 	quick                     bool
 
 	dir   string
+	env   []string
 	table text.Table
 	err   error
 }
@@ -45,7 +46,7 @@ func (b *bench) execute(ctx context.Context, program string, args ...string) (c 
 	command := exec.CommandContext(ctx, program, args...)
 	var stdout, stderr bytes.Buffer
 	command.Dir, command.Stdout, command.Stderr = b.dir, &stdout, &stderr
-	command.Env = append(os.Environ(), "ALMANAC_DB=")
+	command.Env = append(append(os.Environ(), "ALMANAC_DB="), b.env...)
 	started := time.Now()
 	if err := command.Run(); err != nil {
 		b.err = fmt.Errorf("%s %.200s: %w\n%s", program, fmt.Sprint(args), err, &stderr)

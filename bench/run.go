@@ -18,8 +18,8 @@ import (
 	"almanac/schema"
 )
 
-// laterDays are loaded one at a time after the history, to time the daily job.
-const laterDays = 3
+// laterDays are loaded one at a time after the history, three to time the daily job and one to time publishing.
+const laterDays = 4
 
 // run times one shape, prints its table, and gives the time of one more day.
 func (b *bench) run(ctx context.Context, s shape) (daily time.Duration, err error) {
@@ -47,9 +47,12 @@ func (b *bench) run(ctx context.Context, s shape) (daily time.Duration, err erro
 		b.add("replay", replay, fmt.Sprintf("%.2f x ingest and run", replay.time.Seconds()/(ingest.time+run.time).Seconds()))
 	}
 	if s.everything {
-		daily = b.dailies(ctx, later)
+		daily = b.dailies(ctx, later[:laterDays-1])
 		b.reads(ctx)
 		b.rest(ctx)
+		if !b.quick {
+			b.err = cmp.Or(b.publish(ctx, later[laterDays-1]), b.err)
+		}
 	}
 	fmt.Printf("%s: %s in %s, seed %d. The warehouse is %s, %.2f times the gzipped capsules.\n\n%s\n", s.name,
 		text.Count(s.Days*s.PerDay, "synthetic capsule"), text.Count(len(files), "batch", "batches"), s.Seed,
@@ -144,7 +147,7 @@ func (b *bench) reads(ctx context.Context) {
 	}
 }
 
-// rest times the other commands that read capsules. Publishing is bound by the network, and is left out.
+// rest times the other commands that read capsules.
 func (b *bench) rest(ctx context.Context) {
 	const predictor = "SELECT capsule_id, shrink_v1(subject_s, subject_n, 0.8, 4) AS probability FROM prediction_inputs"
 	b.err = cmp.Or(b.err, os.WriteFile(filepath.Join(b.dir, "mine.sql"), []byte(predictor), 0o644))
