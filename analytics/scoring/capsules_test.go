@@ -192,7 +192,7 @@ func TestBacktestGivesWhatTheSamePredictorGaveWhenFrozen(t *testing.T) {
 	db, err := schema.Read(t.Context(), writer.Options)
 	testkit.Check(t, err)
 	defer db.Close()
-	board, err := scoring.Backtest(t.Context(), db, "SELECT capsule_id, "+lateFormula+" AS probability FROM prediction_inputs WHERE cutoff > '2026-09-28 12:00Z';")
+	board, err := scoring.BacktestInSpans(t.Context(), db, "SELECT capsule_id, "+lateFormula+" AS probability FROM prediction_inputs WHERE cutoff > '2026-09-28 12:00Z';", 100)
 	testkit.Check(t, err)
 	answered := groupBy(scoredCapsules(t, db), byPredictor)
 	answered[scoring.Candidate] = answered["late/1"]

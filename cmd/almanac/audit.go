@@ -25,7 +25,7 @@ publisher's defects and stale data are reported, and block nothing.`,
 			if acknowledge {
 				open = schema.Write
 			}
-			audited, err := schema.With(ctx, open, a.options, func(db *schema.DB) (analytics.Audited, error) {
+			audited, err := schema.With(ctx, open, a.options.Bounded(), func(db *schema.DB) (analytics.Audited, error) {
 				audited, err := analytics.Audit(ctx, db, 0, true)
 				if err == nil && acknowledge {
 					err = audited.Acknowledge(ctx, db, note)

@@ -77,6 +77,7 @@ could see the future. WHERE abstains. Nothing is written.`,
 		if err != nil {
 			return err
 		}
+		a.options = a.options.Bounded()
 		board, err := read(func(db *schema.DB) (scoring.Board, error) {
 			board, err := scoring.Backtest(command.Context(), db, predictor)
 			if err != nil {

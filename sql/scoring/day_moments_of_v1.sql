@@ -13,11 +13,19 @@ day_sums AS MATERIALIZED (
     JOIN query_table(answers_table) ON prediction_key = the_case // 2
     GROUP BY ALL
 ),
-day_cells AS (
-    SELECT {'day': a.day, 'a': a.predictor, 'b': b.predictor} AS pair, a.copies, sum(a.n)::BIGINT AS n, sum(a.brier_sum - b.brier_sum) AS difference
+day_differences AS NOT MATERIALIZED (
+    SELECT a.pattern, {'day': a.day, 'a': a.predictor, 'b': b.predictor} AS pair, a.copies, a.n, a.brier_sum - b.brier_sum AS difference
     FROM day_sums AS a
     JOIN day_sums AS b ON b.pattern = a.pattern AND b.roster = a.roster AND a.predictor < b.predictor
-    GROUP BY a.pattern, a.day, a.copies, a.predictor, b.predictor
+),
+-- Grouping is the slow part, and only a pattern scored under several rosters needs it.
+day_mixed AS MATERIALIZED (
+    SELECT pattern FROM day_sums GROUP BY pattern HAVING min(roster) < max(roster)
+),
+day_cells AS (
+    SELECT pair, copies, n, difference FROM day_differences ANTI JOIN day_mixed USING (pattern)
+    UNION ALL
+    SELECT pair, copies, sum(n)::BIGINT, sum(difference)::BIGINT FROM day_differences SEMI JOIN day_mixed USING (pattern) GROUP BY pattern, pair, copies
 )
 SELECT
     pair.day AS day, pair.a AS predictor_a, pair.b AS predictor_b, n, total,

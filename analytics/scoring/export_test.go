@@ -1,0 +1,3 @@
+package scoring
+
+var BacktestInSpans = backtestInSpans
