@@ -1,9 +1,11 @@
 package exports
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -107,37 +109,56 @@ func (w *writer) planDays(ctx context.Context, forced string) error {
 		}
 		w.report.Days = append(w.report.Days, d.Date)
 		// Bodies are half of a day's work, and need none of its temporary tables.
-		for _, capsules := range []bool{false, true} {
-			w.plan(d.Capsules > largeCapsules || d.Bytes > largeBytes, func(ctx context.Context, db *schema.DB) error { return w.writeDay(ctx, db, d, capsules) })
+		for _, write := range []func(context.Context, *schema.DB, day) error{w.writeFigures, w.writeCapsules} {
+			w.plan(d.Capsules >= largeCapsules || d.Bytes > largeBytes, func(ctx context.Context, db *schema.DB) error {
+				if err := w.setVariables(ctx, db, d); err != nil {
+					return err
+				}
+				return write(ctx, db, d)
+			})
 		}
 	}
 	return nil
 }
 
-func (w *writer) writeDay(ctx context.Context, db *schema.DB, d day, capsules bool) error {
-	if err := w.setVariables(ctx, db, d); err != nil {
-		return err
+func (d day) file(table string) manifest.File {
+	return manifest.File{Path: fmt.Sprintf("data/%s/%s/%s/%s.parquet", table, d.Date[:4], d.Date[5:7], d.Date), Inputs: d.Inputs}
+}
+
+func isCapsules(table sql.File) bool { return table.Name == "capsules" }
+
+// writeFigures writes all of a day but its capsules.
+func (w *writer) writeFigures(ctx context.Context, db *schema.DB, d day) error {
+	if err := db.Exec(ctx, embedded("day/prepare.sql")); err != nil {
+		return fmt.Errorf("%s: %w", d.Date, err)
 	}
-	groupRows := wideRows
-	if !capsules {
-		groupRows = narrowRows
-		if err := db.Exec(ctx, embedded("day/prepare.sql")); err != nil {
-			return fmt.Errorf("%s: %w", d.Date, err)
-		}
-		if err := w.writeDayJSON(ctx, db, d); err != nil {
+	for _, table := range slices.DeleteFunc(slices.Clone(tables), isCapsules) {
+		if err := w.writeParquet(ctx, db, d.file(table.Name), table.Text, narrowRows); err != nil {
 			return err
 		}
 	}
-	for _, table := range tables {
-		if (table.Name == "capsules") != capsules {
-			continue
-		}
-		file := manifest.File{Path: fmt.Sprintf("data/%s/%s/%s/%s.parquet", table.Name, d.Date[:4], d.Date[5:7], d.Date), Inputs: d.Inputs}
-		if err := w.writeParquet(ctx, db, file, table.Text, groupRows); err != nil {
-			return err
+	return w.writeDayJSON(ctx, db, d)
+}
+
+// writeCapsules sorts a large day in ranges of ids: the engine's own sort needs more memory the more it spills.
+func (w *writer) writeCapsules(ctx context.Context, db *schema.DB, d day) error {
+	table, pieces := tables[slices.IndexFunc(tables, isCapsules)], 1+d.Capsules/largeCapsules
+	choose := func(piece int64) error {
+		return db.Exec(ctx, fmt.Sprintf("SET VARIABLE first_prefix = %d::UINTEGER; SET VARIABLE last_prefix = %d::UINTEGER", piece<<32/pieces, (piece+1)<<32/pieces-1))
+	}
+	if pieces == 1 {
+		return cmp.Or(choose(0), w.writeParquet(ctx, db, d.file(table.Name), table.Text, wideRows))
+	}
+	var sorted []string
+	for piece := range pieces {
+		path := w.stagingPath(fmt.Sprint(d.Date, "/", piece))
+		defer os.Remove(path)
+		sorted = append(sorted, schema.Literal(schema.ExactPath(path)))
+		if err := cmp.Or(choose(piece), db.Exec(ctx, copyToParquet(table.Text, path, wideRows))); err != nil {
+			return fmt.Errorf("capsules of %s: %w", d.Date, err)
 		}
 	}
-	return nil
+	return w.writeParquet(ctx, db, d.file(table.Name), "FROM read_parquet(["+strings.Join(sorted, ", ")+"], hive_partitioning = false)", wideRows)
 }
 
 func (w *writer) setVariables(ctx context.Context, db *schema.DB, d day) error {

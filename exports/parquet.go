@@ -19,12 +19,16 @@ const (
 	wideRows   = 4096
 )
 
+func copyToParquet(query, path string, groupRows int) string {
+	return fmt.Sprintf(
+		"COPY (%s) TO %s (FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE %d, STRING_DICTIONARY_PAGE_SIZE_LIMIT 65536, WRITE_BLOOM_FILTER false, USE_TMP_FILE false)",
+		query, schema.Literal(path), groupRows)
+}
+
 // writeParquet writes a query's rows and has a second reader check the file. For no rows it writes nothing, unless the file is a table's backup.
 func (w *writer) writeParquet(ctx context.Context, db *schema.DB, file manifest.File, query string, groupRows int) (err error) {
 	staged := w.stagingPath(file.Path)
-	file.Rows, err = schema.One[int64](ctx, db, fmt.Sprintf(
-		"COPY (%s) TO %s (FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE %d, STRING_DICTIONARY_PAGE_SIZE_LIMIT 65536, WRITE_BLOOM_FILTER false, USE_TMP_FILE false)",
-		query, schema.Literal(staged), groupRows))
+	file.Rows, err = schema.One[int64](ctx, db, copyToParquet(query, staged, groupRows))
 	if err != nil {
 		return fmt.Errorf("%s: %w", file.Path, err)
 	}

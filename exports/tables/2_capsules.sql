@@ -22,4 +22,5 @@ FROM store.capsules
 JOIN arrived USING (capsule_key)
 JOIN batches USING (batch_key)
 WHERE capsule_key BETWEEN getvariable('first_new_key') AND getvariable('last_key')
+    AND id_prefix BETWEEN getvariable('first_prefix') AND getvariable('last_prefix')
 ORDER BY capsule_id

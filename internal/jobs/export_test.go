@@ -15,6 +15,7 @@ import (
 
 	"almanac/analytics"
 	"almanac/exports"
+	"almanac/internal/synth"
 	"almanac/internal/testkit"
 	"almanac/schema"
 )
@@ -199,5 +200,25 @@ func TestAFailedExportLeavesTheLastGoodOne(t *testing.T) {
 	testkit.Equal(t, "the erratum is on the card, as text", bytes.Contains(testkit.ReadFile(t, o.out+"/README.md"), []byte("&lt;b&gt;a note")), true)
 	o.with(func(db *schema.DB) {
 		testkit.Equal(t, "failed exports in the log", testkit.Value[int](t, db, "SELECT count(*) FROM events WHERE action = 'export' AND NOT has_succeeded"), 3)
+	})
+}
+
+// So many capsules are sorted in pieces, and under the lower limit the engine spills.
+func TestALargeDayHasTheSameBytesInAnyMemory(t *testing.T) {
+	t.Parallel()
+	const n = 61_000
+	o, dir := newOperator(t, ""), t.TempDir()
+	testkit.Check(t, synth.NewPublisher("").BatchOf("a", start, "k", n, func(i int) synth.Capsule {
+		return synth.Capsule{Kind: "k", Subject: fmt.Sprint(i), State: "S"}
+	}).Write(dir))
+	o.daily(dir)
+	wanted := o.dayFiles()
+	o.Warehouse.Memory, o.out = "128MB", t.TempDir()
+	o.daily(dir)
+	testkit.SameFiles(t, "in less memory", o.dayFiles(), wanted)
+	o.with(func(db *schema.DB) {
+		testkit.Equal(t, "every id, in order", testkit.Value[bool](t, db, `
+			SELECT list(capsule_id ORDER BY file_row_number) = (SELECT list(capsule_id ORDER BY capsule_id) FROM capsules)
+			FROM read_parquet(?, file_row_number = true)`, o.out+"/data/capsules/2026/09/2026-09-26.parquet"), true)
 	})
 }
