@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"almanac/internal/progress"
@@ -33,6 +34,13 @@ type RunReport struct {
 	Scored    int          `json:"scored"`
 	// Waiting are the cutoffs that wait for batches.
 	Waiting []DueCutoff `json:"waiting"`
+}
+
+// After adds what an earlier attempt had frozen before it stopped.
+func (r RunReport) After(earlier RunReport) RunReport {
+	r.Runs = slices.Insert(r.Runs, 0, earlier.Runs...)
+	r.Reactions, r.Scored = r.Reactions+earlier.Reactions, r.Scored+earlier.Scored
+	return r
 }
 
 // RunSummary is one new run.

@@ -69,6 +69,7 @@ func (l *loader) loadGroup(ctx context.Context, batches []*batchCopy, bar progre
 		return err
 	}
 	defer s.close()
+	before := l.report
 	err = l.db.Transact(ctx, func() error {
 		if err := l.verifyGroup(ctx, s); err != nil {
 			return err
@@ -78,6 +79,9 @@ func (l *loader) loadGroup(ctx context.Context, batches []*batchCopy, bar progre
 		}
 		return l.accept(ctx, s.checks)
 	})
+	if err != nil {
+		l.report = before // what was not committed was not loaded
+	}
 	if !errors.Is(err, errRefused) {
 		return err
 	}

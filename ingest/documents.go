@@ -118,7 +118,7 @@ func (l *loader) examine(documents []*document) []*verdict {
 func (v *verdict) addRows(c *changes) {
 	hash := v.hash.String()
 	if r := v.record; v.role == recordRole {
-		c.add("records", hash, r.Root.String(), r.Adapter, r.Kind, r.Capsules, r.File.UncompressedBytes, r.AsOf)
+		c.add("records", hash, r.Root.String(), r.Adapter, r.Kind, r.Capsules, r.AsOf)
 		return
 	}
 	x := v.index

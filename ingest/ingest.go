@@ -61,6 +61,17 @@ func (r Report) HasNewRefusals() bool {
 // HasChanged reports whether the ingest stored anything.
 func (r Report) HasChanged() bool { return r.Indexes+r.Batches+r.Shown > 0 || r.HasNewRefusals() }
 
+// After adds what an earlier attempt at the same sources had done before it stopped.
+func (r Report) After(earlier Report) Report {
+	r.Indexes, r.Batches, r.Capsules = r.Indexes+earlier.Indexes, r.Batches+earlier.Batches, r.Capsules+earlier.Capsules
+	r.Held, r.Shown = max(0, r.Held-earlier.Batches), r.Shown+earlier.Shown
+	repeated := func(again Refusal) bool {
+		return slices.ContainsFunc(earlier.Refusals, func(first Refusal) bool { return first.Fault == again.Fault })
+	}
+	r.Refusals = slices.Insert(slices.DeleteFunc(r.Refusals, repeated), 0, earlier.Refusals...)
+	return r
+}
+
 // Ingest verifies and stores what the sources hold. If a remote source fails,
 // what the others gave is stored before the error is returned.
 func Ingest(ctx context.Context, db *schema.DB, o Options) (Report, error) {
@@ -138,9 +149,6 @@ func (l *loader) load(ctx context.Context, found finds) error {
 	}
 	records, err := l.loadDocuments(ctx, append(found.documents, kept...))
 	if err != nil {
-		return err
-	}
-	if err := l.db.FitMemory(ctx); err != nil {
 		return err
 	}
 	copies, err := l.copiesOf(ctx, records, found)

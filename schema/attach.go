@@ -43,7 +43,7 @@ func (db *DB) attachForWriting(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(db.install(ctx), db.FitMemory(ctx))
+	return db.install(ctx)
 }
 
 // createFile builds the tables under another name, so that a kill leaves no half-made warehouse.

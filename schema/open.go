@@ -37,8 +37,8 @@ type Options struct {
 	// Now is the clock. Nil means the real one.
 	Now func() time.Time
 
-	// boundMiB is the limit that Bounded chose, if it did.
-	boundMiB int
+	// isBound is set when Bounded chose Memory; isLifted, once that has proved too little.
+	isBound, isLifted bool
 }
 
 // Cores is the number of threads to work on.
@@ -107,9 +107,6 @@ func Read(ctx context.Context, o Options) (*DB, error) {
 	if err := o.whileBusy(ctx, func() error { return db.attachChecked(ctx, path) }); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	if err := db.FitMemory(ctx); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
 	return db, nil
 }
 
@@ -169,12 +166,15 @@ func Build(ctx context.Context, o Options, fill func(*DB) error) (err error) {
 	}
 	dir := o.Path + ".draft"
 	defer func() { err = errors.Join(err, os.RemoveAll(dir), unlock()) }()
-	if err := os.RemoveAll(dir); err != nil {
-		return err
+	afresh := func(ctx context.Context, o Options) (*DB, error) {
+		if err := os.RemoveAll(dir); err != nil {
+			return nil, err
+		}
+		return Create(ctx, o)
 	}
 	draft := o
 	draft.Path = filepath.Join(dir, "draft.duckdb")
-	if _, err := With(ctx, Create, draft, func(db *DB) (bool, error) { return true, fill(db) }); err != nil {
+	if _, err := With(ctx, afresh, draft, func(db *DB) (bool, error) { return true, fill(db) }); err != nil {
 		return err
 	}
 	if _, err := os.Lstat(o.Path); err == nil {
@@ -205,17 +205,4 @@ func (db *DB) Sandbox(ctx context.Context) error {
 // SetAsOf makes the views show what the runs up to then knew. The zero time undoes it.
 func (db *DB) SetAsOf(ctx context.Context, asOf time.Time) error {
 	return db.Exec(ctx, "SET VARIABLE as_of = ?::TIMESTAMPTZ", Null(asOf))
-}
-
-// Opener is Read, Write or Create.
-type Opener func(context.Context, Options) (*DB, error)
-
-// With holds the warehouse only for as long as work takes.
-func With[T any](ctx context.Context, open Opener, o Options, work func(*DB) (T, error)) (result T, err error) {
-	db, err := open(ctx, o)
-	if err != nil {
-		return result, err
-	}
-	result, err = work(db)
-	return result, cmp.Or(err, db.Close())
 }

@@ -146,13 +146,17 @@ func TestEachLimitJustUnderAndJustOver(t *testing.T) {
 	}
 }
 
-func TestABatchOfTheLargestCapsulesFitsTheDefaultMemory(t *testing.T) {
+func TestOnlyTheDefaultMemoryLimitGivesWayToTheLargestCapsules(t *testing.T) {
 	t.Parallel()
 	d, n := newDesk(t), 48
 	b := limitsPublisher.BatchOf("limits", testStart, "k", n, func(i int) synth.Capsule { return capsuleOfSize(fmt.Sprint(i), wire.MaxCapsuleBytes) })
 	testkit.Check(t, cmp.Or(limitsPublisher.WriteKey(d.dir), b.Write(d.dir+"/large")))
-	d.must("almanac", "--threads", "2", "daily", "large", "--key", synth.KeyFile, "--show-subjects")
-	d.must("almanac", "--threads", "2", "replay")
-	said, _ := d.command("almanac", "--memory", "200MB", "export", "--out", "again").CombinedOutput()
+	job := []string{"--threads", "2", "daily", "large", "--key", synth.KeyFile, "--show-subjects"}
+	said, _ := d.command("almanac", append(job, "--memory", "100MB", "--db", "capped.duckdb")...).CombinedOutput()
 	testkit.Equal(t, string(said), strings.Contains(string(said), "allow more with --memory"), true)
+	said, err := d.command("almanac", job...).CombinedOutput()
+	testkit.Equal(t, string(said), err, nil)
+	for _, wanted := range []string{"512MiB of memory is too little", fmt.Sprint(n, " capsules in 1 new batch"), "1 day to export"} {
+		testkit.Equal(t, string(said), strings.Contains(string(said), wanted), true)
+	}
 }

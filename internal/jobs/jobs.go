@@ -39,20 +39,25 @@ func (e Env) notice(message string) {
 // Ingest loads sources, and leaves no warehouse behind if it made one and then failed to load anything.
 func (e Env) Ingest(ctx context.Context, o ingest.Options) (ingest.Report, error) {
 	o.Remote, o.Progress = e.Remote, e.Progress
+	var earlier ingest.Report
 	return schema.With(ctx, schema.Create, e.Warehouse, func(db *schema.DB) (ingest.Report, error) {
 		report, err := ingest.Ingest(ctx, db, o)
-		if err != nil && !report.HasChanged() {
+		earlier = report.After(earlier)
+		if err != nil && !earlier.HasChanged() {
 			err = errors.Join(err, db.DiscardIfNew(context.WithoutCancel(ctx)))
 		}
-		return report, err
+		return earlier, err
 	})
 }
 
 // Run makes the runs that are due.
 func (e Env) Run(ctx context.Context, o analytics.RunOptions) (analytics.RunReport, error) {
 	o.Progress = e.Progress
+	var earlier analytics.RunReport
 	return schema.With(ctx, schema.Write, e.Warehouse, func(db *schema.DB) (analytics.RunReport, error) {
-		return analytics.Run(ctx, db, o)
+		report, err := analytics.Run(ctx, db, o)
+		earlier = report.After(earlier)
+		return earlier, err
 	})
 }
 

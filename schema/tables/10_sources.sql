@@ -46,7 +46,6 @@ CREATE TABLE store.records (
     adapter VARCHAR NOT NULL,
     kind VARCHAR NOT NULL,
     n_capsules BIGINT NOT NULL,
-    n_bytes BIGINT NOT NULL,
     as_of TIMESTAMPTZ NOT NULL
 );
 
