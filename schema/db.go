@@ -123,7 +123,7 @@ func Explain(ctx context.Context, err error) error {
 	// A commit or a checkpoint that runs out has another type, but gives the same advice.
 	if engine, ok := errors.AsType[*duckdb.Error](err); ok && (engine.Type == duckdb.ErrorTypeOutOfMemory || strings.Contains(engine.Msg, "SET memory_limit=")) {
 		cause, _, _ := strings.Cut(engine.Msg, "\n")
-		return fmt.Errorf("%s; %w", cause, errMemory)
+		return fmt.Errorf("%s; %w", cause, ErrMemory)
 	}
 	return err
 }

@@ -19,7 +19,8 @@ func (o Options) Bounded() Options {
 	return o
 }
 
-var errMemory = errors.New("allow more with --memory, or use fewer --threads")
+// ErrMemory ends the error of an engine that ran out of memory.
+var ErrMemory = errors.New("allow more with --memory, or use fewer --threads")
 
 // With holds the warehouse only for as long as work takes. The engine cannot spill
 // everything, so work that does not fit Bounded's limit is called again without it.
@@ -29,7 +30,7 @@ func With[T any](ctx context.Context, open Opener, o Options, work func(*DB) (T,
 		return result, err
 	}
 	result, err = work(db)
-	if err = cmp.Or(err, db.Close()); !errors.Is(err, errMemory) || !db.Options.isBound {
+	if err = cmp.Or(err, db.Close()); !errors.Is(err, ErrMemory) || !db.Options.isBound {
 		return result, err
 	}
 	if o.Notice != nil {

@@ -3,6 +3,9 @@ package table
 import (
 	"cmp"
 	"context"
+	"errors"
+
+	"almanac/schema"
 )
 
 // RefusedError is a mistake in a file, of which nothing was stored.
@@ -14,7 +17,10 @@ func (e *RefusedError) Unwrap() error { return e.Cause }
 // IsFinding marks it as a fault in the input.
 func (e *RefusedError) IsFinding() {}
 
-// Refused blames the file for an error in reading it, unless the reading was interrupted.
+// Refused blames the file for an error in reading it, unless the reading was interrupted or ran out of memory.
 func Refused(ctx context.Context, err error) error {
+	if errors.Is(err, schema.ErrMemory) {
+		return err
+	}
 	return cmp.Or(ctx.Err(), error(&RefusedError{err}))
 }

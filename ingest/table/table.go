@@ -182,7 +182,7 @@ func (t *Table) Refuse(ctx context.Context, column Column, condition, wanted str
 
 // Explain words an error from a query of Relation for the file's author. Nil stays nil.
 func (t *Table) Explain(err error) error {
-	if err == nil || errors.Is(err, context.Canceled) {
+	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, schema.ErrMemory) {
 		return err
 	}
 	if t.IsText() {
