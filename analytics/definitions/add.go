@@ -67,10 +67,7 @@ func Add(ctx context.Context, db *schema.DB, name, text string) (Added, error) {
 		err = cmp.Or(ctx.Err(), error(&RefusedError{name, err}))
 		return Added{}, cmp.Or(db.Log(ctx, "definition", "", err), err)
 	}
-	added := Added{Name: name, Role: d.Role, Fingerprint: d.Fingerprint, IsNew: true}
-	if earlier, ok := latest(catalog, d.Family()); ok {
-		added.Replaces = earlier.Name
-	}
+	added := Added{Name: name, Role: d.Role, Fingerprint: d.Fingerprint, IsNew: true, Replaces: catalog.Latest(d.Family()).Name}
 	return added, db.Transact(ctx, func() error {
 		if err := db.AddDefinition(ctx, d); err != nil {
 			return err
@@ -127,11 +124,11 @@ func checkName(catalog sql.Catalog, d sql.Definition) error {
 			return fmt.Errorf("%s and %s are one name in SQL; write %[2]s for a new version of it, or choose another", d.Family(), other.Family())
 		}
 	}
-	highest, ok := latest(catalog, d.Family())
+	highest := catalog.Latest(d.Family())
 	if _, held := catalog.Find(d.Name); held {
 		return fmt.Errorf("the warehouse holds another text under that name, and a stored version never changes; raise the version above %s", highest.Name)
 	}
-	if ok && sql.CompareVersions(d, highest) <= 0 {
+	if highest.Name != "" && sql.CompareVersions(d, highest) <= 0 {
 		return fmt.Errorf("runs use the highest version of a family; raise the version above %s", highest.Name)
 	}
 	return nil
@@ -148,12 +145,4 @@ func checkText(text string) error {
 		return fmt.Errorf("found %d statements, wanted one SELECT", n)
 	}
 	return nil
-}
-
-func latest(catalog sql.Catalog, family string) (sql.Definition, bool) {
-	versions := slices.DeleteFunc(slices.Clone(catalog), func(d sql.Definition) bool { return d.Family() != family })
-	if len(versions) == 0 {
-		return sql.Definition{}, false
-	}
-	return slices.MaxFunc(versions, sql.CompareVersions), true
 }

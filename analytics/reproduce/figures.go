@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"almanac/internal/manifest"
 	"almanac/internal/wire"
 	"almanac/schema"
 )
@@ -28,7 +29,7 @@ func (e *export) checkChain(ctx context.Context) error {
 		}
 		frozen := fmt.Sprintf("%s\n%d\n%s\n%s", previous, run.Cutoff.UnixMicro(), strings.Join(run.Predictors, " "), digest)
 		if found := wire.Sum([]byte(frozen)).String(); found != run.Commitment {
-			e.fault(dayFile("predictions", run), wire.Mismatch(fmt.Sprintf("the commitment of run %d does not recompute", run.ID), found, run.Commitment))
+			e.fault(predictionsOf(run), wire.Mismatch(fmt.Sprintf("the commitment of run %d does not recompute", run.ID), found, run.Commitment))
 		}
 		previous = run.Commitment
 		e.Runs++
@@ -36,16 +37,14 @@ func (e *export) checkChain(ctx context.Context) error {
 	return nil
 }
 
-func dayFile(table string, run schema.Run) string {
-	return "data/" + table + run.Cutoff.UTC().Format("/2006/01/2006-01-02") + ".parquet"
-}
+func predictionsOf(run schema.Run) string { return manifest.TablePath("predictions", run.Day()) }
 
 // digestOf hashes one run's predictions by the manual's recipe, which shares no SQL with the run itself.
 func (e *export) digestOf(ctx context.Context, run schema.Run) (string, error) {
-	if _, found := e.manifest.Find(dayFile("predictions", run)); !found {
+	if _, found := e.manifest.Find(predictionsOf(run)); !found {
 		return wire.Sum(nil).String(), nil
 	}
-	return schema.One[string](ctx, e.db, chainQuery, schema.ExactPath(filepath.Join(e.dir, dayFile("predictions", run))), run.Cutoff)
+	return schema.One[string](ctx, e.db, chainQuery, schema.ExactPath(filepath.Join(e.dir, predictionsOf(run))), run.Cutoff)
 }
 
 //go:embed scores.sql

@@ -55,23 +55,13 @@ func derive(ctx context.Context, warehouse *schema.DB, from int, work func(*deri
 	return work(d)
 }
 
-// latest gives the highest version of a family among some definitions.
-func latest(among sql.Catalog, family string) (found sql.Definition) {
-	for _, d := range among {
-		if d.Family() == family && (found.Name == "" || sql.CompareVersions(d, found) > 0) {
-			found = d
-		}
-	}
-	return found
-}
-
-func (d *deriver) call(stage string) string { return latest(d.method, stage).Identifier() }
+func (d *deriver) call(stage string) string { return d.method.Latest(stage).Identifier() }
 
 // useCurrent prepares what a new cycle would use: the latest definitions and all the evidence.
 func (d *deriver) useCurrent(ctx context.Context, set Set) (lastImport int, err error) {
 	var names []string
 	for _, stage := range stages {
-		names = append(names, latest(d.catalog, stage).Name)
+		names = append(names, d.catalog.Latest(stage).Name)
 	}
 	if lastImport, err = schema.One[int](ctx, d.db, "SELECT max(import_id) FROM trust.imports"); err != nil {
 		return 0, err
@@ -123,7 +113,7 @@ func (d *deriver) requireListed(ctx context.Context, set Set) error {
 func (d *deriver) use(ctx context.Context, method sql.Catalog, set Set, lastImport int, subject string) error {
 	d.method = method
 	for _, stage := range stages {
-		if latest(method, stage).Name == "" {
+		if method.Latest(stage).Name == "" {
 			return faultf("definition %s is missing", stage)
 		}
 	}

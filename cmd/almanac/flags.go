@@ -98,3 +98,9 @@ func (f *ageFlag) Set(value string) (err error) {
 	}
 	return nil
 }
+
+// requiredFlag adds a flag of text that must be given.
+func requiredFlag(command *cobra.Command, value *string, name, usage string) {
+	command.Flags().StringVar(value, name, "", usage)
+	_ = command.MarkFlagRequired(name) // the flag exists
+}

@@ -3,8 +3,10 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"almanac/analytics/scoring"
 	"almanac/ingest/forecasts"
 	"almanac/ingest/table"
+	"almanac/internal/jobs"
 	"almanac/internal/text"
 	"almanac/schema"
 )
@@ -14,12 +16,6 @@ func forecastCommand(a *app) *cobra.Command {
 		Use:   "forecast",
 		Short: "Bring forecasts of your own, and analyse a set of them",
 	}, forecastImportCommand(a), councilCommand(a), stakesCommand(a), signalsCommand(a))
-}
-
-// requiredFlag adds a flag of text that must be given.
-func requiredFlag(command *cobra.Command, value *string, name, usage string) {
-	command.Flags().StringVar(value, name, "", usage)
-	_ = command.MarkFlagRequired(name) // the flag exists
 }
 
 func forecastImportCommand(a *app) *cobra.Command {
@@ -46,7 +42,7 @@ forecasts and resolve open questions.`,
 			if layout.IsWide && layout.Forecaster+layout.Probability != "" {
 				return usagef("--forecaster and --probability name columns of the long form; for the wide form, list the columns with --forecasters")
 			}
-			imported, err := loadTable(command.Context(), a, args[0], func(db *schema.DB, source table.Source) (forecasts.Report, error) {
+			imported, err := jobs.LoadTable(command.Context(), a.jobs(), args[0], func(db *schema.DB, source table.Source) (forecasts.Report, error) {
 				return forecasts.Import(command.Context(), db, source, set, layout)
 			})
 			if err != nil {
@@ -93,4 +89,10 @@ func describeForecastImport(p *page, r forecasts.Report) {
 			p.field(rest.label, "%s %s", text.Count(rest.n, rest.noun), rest.why)
 		}
 	}
+}
+
+const splitUsage = "where the calibration part ends: a `time` or, in a set without times, a question_id"
+
+func describeSplit(p *page, parts scoring.Parts) {
+	p.field("Split", "%s at %s: %s to calibrate on, %s to judge on", parts.Set, parts.At, text.Count(parts.Calibration, "resolved question"), text.Number(parts.Evaluation))
 }

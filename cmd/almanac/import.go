@@ -1,51 +1,13 @@
 package main
 
 import (
-	"context"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
-
 	"github.com/spf13/cobra"
 
 	"almanac/ingest/table"
+	"almanac/internal/jobs"
 	"almanac/internal/text"
 	"almanac/schema"
 )
-
-// loadTable gives work a source and the warehouse. A new warehouse takes
-// its place only once work has succeeded, so that a refused file leaves none.
-func loadTable[T any](ctx context.Context, a *app, name string, work func(*schema.DB, table.Source) (T, error)) (T, error) {
-	return table.WithSource(ctx, name, a.hub, func(source table.Source) (result T, err error) {
-		load := func(path string) (T, error) {
-			options := a.options
-			options.Path = path
-			return schema.With(ctx, schema.Create, options, func(db *schema.DB) (T, error) { return work(db, source) })
-		}
-		path := a.options.Path
-		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
-			return load(path)
-		}
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			return result, err
-		}
-		drafts, err := os.MkdirTemp(filepath.Dir(path), ".almanac-draft-")
-		if err != nil {
-			return result, err
-		}
-		defer os.RemoveAll(drafts)
-		draft := filepath.Join(drafts, filepath.Base(path))
-		if result, err = load(draft); err != nil {
-			return result, err
-		}
-		// Unlike a rename, a link fails if someone else has made the warehouse meanwhile. A stale log is Create's to clear.
-		if _, err := os.Lstat(path + ".wal"); err == nil || os.Link(draft, path) != nil {
-			return load(path)
-		}
-		return result, nil
-	})
-}
 
 func importCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
@@ -67,7 +29,7 @@ Each file's hash and the commit are recorded. Repeating it changes nothing.`,
 		if err := table.CheckName(name); err != nil {
 			return usageError{err}
 		}
-		imported, err := loadTable(command.Context(), a, args[0], func(db *schema.DB, source table.Source) (table.Imported, error) {
+		imported, err := jobs.LoadTable(command.Context(), a.jobs(), args[0], func(db *schema.DB, source table.Source) (table.Imported, error) {
 			return table.Import(command.Context(), db, source, name, *replace)
 		})
 		if err != nil {

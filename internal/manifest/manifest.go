@@ -66,6 +66,11 @@ type File struct {
 	Types []string `json:"types,omitzero"`
 }
 
+// TablePath is where an export holds a table's rows of one date, given as YYYY-MM-DD.
+func TablePath(table, date string) string {
+	return fmt.Sprintf("data/%s/%s/%s/%s.parquet", table, date[:4], date[5:7], date)
+}
+
 // Definition is a stored definition. Its text is a file in the archive.
 type Definition struct {
 	Name        string    `json:"name"`

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"almanac/analytics/scoring"
+	"almanac/internal/text"
+	"almanac/schema"
+)
+
+func percent(share *float64) string {
+	if share == nil {
+		return "-"
+	}
+	return fmt.Sprintf("%.1f%%", 100**share)
+}
+
+func interval(low, high *float64) string {
+	if low == nil {
+		return "-"
+	}
+	return text.Score(low) + " to " + text.Score(high)
+}
+
+var scoreHeader = []string{"n", "brier", "skill", "log loss", "reliability", "resolution", "uncertainty", "auc"}
+
+func scoreCells(s schema.Scores) []string {
+	cells := []string{text.Number(s.N)}
+	for _, value := range []*float64{&s.Brier, s.Skill, &s.LogLoss, &s.Reliability, &s.Resolution, &s.Uncertainty, s.AUC} {
+		cells = append(cells, text.Score(value))
+	}
+	return cells
+}
+
+func describeBoard(p *page, b scoring.Board) {
+	if len(b.Standings) == 0 {
+		p.linef("Nothing in %s has been scored yet.", b.Set)
+		return
+	}
+	p.linef("%s: %s, ranked on those that each pair shares", b.Set, text.Count(b.Questions, "resolved question"))
+	p.blank()
+	standings := text.Table{Header: append([]string{"rank", "predictor", "coverage"}, scoreHeader...)}
+	for _, s := range b.Standings {
+		rank := "-"
+		if s.Rank > 0 {
+			rank = text.Number(s.Rank)
+		}
+		standings.Add(append([]string{rank, s.Predictor, percent(&s.Coverage)}, scoreCells(s.Scores)...)...)
+	}
+	p.table(standings)
+	describeSkill(p, b)
+	describeTiming(p, b.Timing)
+	describeParts(p, b.By, b.Parts)
+}
+
+func describeSkill(p *page, b scoring.Board) {
+	var skilled, unskilled, missed []string
+	reference, against := "", text.Table{}
+	for _, s := range b.Standings {
+		if s.CertainMisses > 0 {
+			missed = append(missed, fmt.Sprintf("%s (%s)", s.Predictor, text.Number(s.CertainMisses)))
+		}
+		if s.Reference == nil {
+			continue
+		}
+		reference = s.Reference.B
+		against.Add(comparisonCells(s.Predictor, *s.Reference)...)
+		if s.HasShownSkill() {
+			skilled = append(skilled, s.Predictor)
+		} else {
+			unskilled = append(unskilled, s.Predictor)
+		}
+	}
+	against.Header = comparisonHeader("against " + reference)
+	p.blank()
+	p.table(against)
+	p.blank()
+	if len(skilled) == 0 {
+		p.prose("No predictor has shown skill beyond " + reference + ".")
+	} else {
+		p.prose("Skill beyond " + reference + " has been shown by " + strings.Join(skilled, ", ") + ".")
+		if len(unskilled) > 0 {
+			p.prose("No skill beyond it has been shown by " + strings.Join(unskilled, ", ") + ".")
+		}
+	}
+	if len(missed) > 0 {
+		p.prose("Certain misses make the log loss infinite: " + strings.Join(missed, ", ") + ".")
+	}
+}
+
+func comparisonHeader(first string) []string {
+	return []string{first, "n", "brier difference", "95% interval", "verdict"}
+}
+
+func comparisonCells(name string, c schema.Comparison) []string {
+	return []string{name, text.Number(c.N), text.Score(&c.Difference), interval(c.Low, c.High), c.Verdict}
+}
+
+func describeTiming(p *page, timing []scoring.PartScores) {
+	switch {
+	case len(timing) == 0:
+	case timing[0].Part != timing[len(timing)-1].Part:
+		describeParts(p, "timing", timing)
+	case timing[0].Part == "live":
+		p.prose("All are live: each prediction was recorded before its observation was made.")
+	default:
+		p.prose("All are hindcasts: no prediction was recorded before its observation was made.")
+	}
+}
+
+func describeParts(p *page, by string, parts []scoring.PartScores) {
+	if len(parts) == 0 {
+		return
+	}
+	table := text.Table{Header: append([]string{by, "predictor"}, scoreHeader...)}
+	for _, s := range parts {
+		table.Add(append([]string{cmp.Or(s.Part, "(none)"), s.Predictor}, scoreCells(s.Scores)...)...)
+	}
+	p.blank()
+	p.table(table)
+}
