@@ -125,8 +125,10 @@ func writeArchive(path string, past int) error {
 		return err
 	}
 	comment := size - file.Len()
-	data := append(file.Bytes()[:file.Len()-2], byte(comment), byte(comment>>8))
-	return os.WriteFile(path, append(data, bytes.Repeat([]byte(" "), comment)...), 0o644)
+	file.Truncate(file.Len() - 2) // the comment's length comes last
+	file.Write([]byte{byte(comment), byte(comment >> 8)})
+	file.WriteString(strings.Repeat(" ", comment))
+	return os.WriteFile(path, file.Bytes(), 0o644)
 }
 
 func TestEachLimitJustUnderAndJustOver(t *testing.T) {
