@@ -9,8 +9,8 @@ import (
 	"almanac/sql"
 )
 
-// predict gives each predictor the public columns of the inputs, and lists their
-// answers by capsule. A predictor keeps its rows in order, so no join needs a hash.
+// predict gives each predictor the inputs, and lists their answers by capsule.
+// A predictor keeps its rows in order, so no join needs a hash.
 func (d *deriver) predict(ctx context.Context, db *schema.DB) error {
 	names := d.set.Of(sql.Predictor).Names()
 	var answers, joins []string
@@ -49,7 +49,8 @@ func (d *deriver) offerInputs(ctx context.Context, db *schema.DB, withNames bool
 	if err != nil {
 		return "", err
 	}
+	d.tables = append(d.tables, "named_inputs")
 	return "named_inputs", db.Exec(ctx, fmt.Sprintf(`
-		CREATE OR REPLACE TABLE named_inputs AS FROM %s JOIN (SELECT capsule_key, capsule_id, subject_id, facet FROM %s) USING (capsule_key);
+		CREATE TABLE named_inputs AS FROM %s JOIN (SELECT capsule_key, capsule_id, subject_id, facet FROM %s) USING (capsule_key);
 		CREATE OR REPLACE VIEW prediction_inputs AS SELECT %s FROM named_inputs`, d.table("inputs"), d.table("arrivals"), public))
 }

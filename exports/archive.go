@@ -84,7 +84,11 @@ type storedFile struct {
 func (w *writer) planStoredFiles(all []storedFile) {
 	all = slices.DeleteFunc(all, func(f storedFile) bool { return w.keepIf(f.Path, f.SHA256) })
 	for _, some := range group.BySize(all, 4<<20, func(f storedFile) int { return int(f.Size) }) {
-		w.plan(some[len(some)-1].Size > largeBytes, func(ctx context.Context, db *schema.DB) error { return w.writeStoredFiles(ctx, db, some) })
+		var size int64
+		for _, f := range some {
+			size += f.Size
+		}
+		w.plan(size > largeBytes, func(ctx context.Context, db *schema.DB) error { return w.writeStoredFiles(ctx, db, some) })
 	}
 }
 
