@@ -61,14 +61,6 @@ func gunzip(t *testing.T, data []byte) []byte {
 	return text
 }
 
-func zipped(text []byte) []byte {
-	var file bytes.Buffer
-	writer := gzip.NewWriter(&file)
-	_, _ = writer.Write(text)
-	_ = writer.Close()
-	return file.Bytes()
-}
-
 func statuses(t *testing.T, db *schema.DB) string {
 	t.Helper()
 	return testkit.Value[string](t, db, "SELECT string_agg(status, ' ' ORDER BY status) FROM batches")
@@ -82,7 +74,7 @@ func TestADamagedBatchIsRefusedWholeAndAGoodCopyLoadsLater(t *testing.T) {
 	_, stranger := synth.Capsule{Kind: "measurement.test", Subject: "stranger", State: "UP"}.Seal()
 	_, otherKind := synth.Capsule{Kind: "other", State: "UP"}.Seal()
 	withLine := func(i int, line []byte) []byte {
-		return zipped(bytes.Join(slices.Replace(slices.Clone(lines), i, i+1, append(line, '\n')), nil))
+		return testkit.Gzip(bytes.Join(slices.Replace(slices.Clone(lines), i, i+1, append(line, '\n')), nil))
 	}
 	miscounted := victim.Record
 	miscounted.States = map[string]int{"UP": 4999, "DOWN": 1}
@@ -168,7 +160,7 @@ func TestAResavedCopyOfTheRealBatchIsTheSameBatch(t *testing.T) {
 		{"capsules.jsonl.gz", text},
 		{"capsules.jsonl", append([]byte("\ufeff"), bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))...)},
 		{"capsules.jsonl", wide},
-		{"capsules.jsonl.gz", zipped(bytes.TrimSpace(bytes.Join(lines, nil)))},
+		{"capsules.jsonl.gz", testkit.Gzip(bytes.TrimSpace(bytes.Join(lines, nil)))},
 		{"capsules.json", indented},
 		{"capsules.parquet", parquetOf(t, text)},
 		{"elsewhere/Copy of it.jsonl", text},
@@ -219,7 +211,7 @@ func TestArchives(t *testing.T) {
 		testkit.Check(t, cmp.Or(err, zipper.Close()))
 	}
 	dir := t.TempDir()
-	for name, data := range map[string][]byte{"a.zip": zipFile.Bytes(), "b.tar.gz": zipped(tarFile.Bytes()), "escaping.zip": escaping.Bytes(), "bomb.zip": bomb.Bytes()} {
+	for name, data := range map[string][]byte{"a.zip": zipFile.Bytes(), "b.tar.gz": testkit.Gzip(tarFile.Bytes()), "escaping.zip": escaping.Bytes(), "bomb.zip": bomb.Bytes()} {
 		testkit.WriteFile(t, filepath.Join(dir, name), data)
 	}
 	db := testkit.Warehouse(t, schema.Options{})

@@ -139,7 +139,7 @@ func TestSiteFaults(t *testing.T) {
 	_, err = answer(func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/elsewhere", http.StatusFound) })
 	testkit.Fails(t, err, "redirect")
 
-	report, err = answer(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(zipped([]byte("{}"))) })
+	report, err = answer(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(testkit.Gzip([]byte("{}"))) })
 	testkit.Check(t, err)
 	testkit.Equal(t, "damage is a refusal", report.HasNewRefusals(), true)
 

@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"compress/gzip"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -9,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"almanac/internal/testkit"
 
 	"golang.org/x/text/encoding/unicode"
 )
@@ -24,13 +25,7 @@ func pageOf(servers ...string) string {
 	return `{"servers":[` + strings.Join(entries, ",") + `],"metadata":{"nextCursor":"x"}}`
 }
 
-func zipped(text string) string {
-	var out strings.Builder
-	w := gzip.NewWriter(&out)
-	_, _ = w.Write([]byte(text))
-	_ = w.Close()
-	return out.String()
-}
+func zipped(text string) string { return string(testkit.Gzip([]byte(text))) }
 
 func save(t *testing.T, files map[string]string) string {
 	t.Helper()

@@ -4,9 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -56,14 +54,6 @@ func padded(text []byte, size int) []byte {
 	return append(text, bytes.Repeat([]byte("\n"), size-len(text))...)
 }
 
-func zipped(text []byte) []byte {
-	var file bytes.Buffer
-	zipper := gzip.NewWriter(&file)
-	_, _ = zipper.Write(text) // writes to memory do not fail
-	_ = zipper.Close()
-	return file.Bytes()
-}
-
 // A limit writes a source with one capsule into dir, so many bytes or levels past the limit.
 type limit struct {
 	name, refusal string
@@ -99,7 +89,7 @@ var limits = []limit{
 		capsule := capsuleOfSize("s", 1000)
 		b := batchOf(capsule)
 		_, line := capsule.Seal()
-		b.Gzip = zipped(padded(line, 8*(len(line)+1)+1<<20+past))
+		b.Gzip = testkit.Gzip(padded(line, 8*(len(line)+1)+1<<20+past))
 		return b.Write(dir)
 	}},
 	{"archive.zip", "inflates past the limit of 200 times", exitFailed, writeArchive},
@@ -117,7 +107,7 @@ func writeArchive(path string, past int) error {
 		if err != nil {
 			return err
 		}
-		if _, err := io.Copy(entry, bytes.NewReader(data)); err != nil {
+		if _, err := entry.Write(data); err != nil {
 			return err
 		}
 	}
@@ -144,6 +134,9 @@ func TestEachLimitJustUnderAndJustOver(t *testing.T) {
 			status, said = d.capped("daily", "under "+l.name, "--key", synth.KeyFile, "--show-subjects")
 			testkit.Equal(t, said, status, 0)
 			testkit.Equal(t, "reactions", d.value("SELECT count(*) FROM reactions"), "1")
+			if l.name == "capsule" {
+				testkit.Equal(t, "longest body", d.value("SELECT max(strlen(body)) FROM capsules"), fmt.Sprint(wire.MaxCapsuleBytes))
+			}
 		})
 	}
 }

@@ -3,6 +3,7 @@ package testkit
 
 import (
 	"bytes"
+	"compress/gzip"
 	"context"
 	"io/fs"
 	"os"
@@ -115,6 +116,15 @@ func ReadFile(t testing.TB, path string) []byte {
 	data, err := os.ReadFile(path)
 	Check(t, err)
 	return data
+}
+
+// Gzip compresses text.
+func Gzip(text []byte) []byte {
+	var file bytes.Buffer
+	zipper := gzip.NewWriter(&file)
+	_, _ = zipper.Write(text) // writes to memory do not fail
+	_ = zipper.Close()
+	return file.Bytes()
 }
 
 // Tree reads every file under the given folders of dir, by its path from dir.
