@@ -5,16 +5,15 @@ package exports
 
 import (
 	"context"
-	"fmt"
 
+	"almanac/exports/days"
+	"almanac/exports/folder"
+	"almanac/exports/site"
 	"almanac/internal/manifest"
 	"almanac/internal/progress"
 	"almanac/schema"
+	"almanac/sql"
 )
-
-// Notice goes on the site, the card and every JSON file.
-const Notice = "An independent implementation of the SovSpace method published at proofof.ai: its figures will not equal proofof.ai's. " +
-	"A prediction is not a measurement or a judgement of any subject."
 
 // Options say where to export.
 type Options struct {
@@ -27,38 +26,24 @@ type Options struct {
 }
 
 // Export writes the days that are missing or changed, and the files that describe the whole.
-func Export(ctx context.Context, db *schema.DB, o Options) (Report, error) {
-	var summary Summary
-	plan := func(w *writer) error {
+func Export(ctx context.Context, db *schema.DB, o Options) (folder.Report, error) {
+	var summary site.Summary
+	plan := func(w *folder.Writer) error {
 		// Nothing is in place before all tasks are done, so the gate can be one of them.
 		if o.Gate != nil {
-			w.tasks = append(w.tasks, func(ctx context.Context, db *schema.DB) error {
-				return o.Gate(ctx, db, w.manifest.SharedRuns(w.previous))
+			w.Plan(false, func(ctx context.Context, db *schema.DB) error {
+				return o.Gate(ctx, db, w.Manifest.SharedRuns(w.Previous))
 			})
 		}
-		w.tasks = append(w.tasks, func(ctx context.Context, db *schema.DB) (err error) {
-			summary, err = schema.One[Summary](ctx, db, embedded("day/summary.sql"))
+		w.Plan(false, func(ctx context.Context, db *schema.DB) (err error) {
+			summary, err = schema.One[site.Summary](ctx, db, sql.Query("site/summary"))
 			return err
 		})
-		w.planTable("archive/tables/", "store.probes", "batch_root IN (FROM store.shown)")
-		return w.planDays(ctx, o.Day)
+		w.PlanTable("archive/tables/", "store.probes", "batch_root IN (FROM store.shown)")
+		return days.Plan(ctx, w, o.Day)
 	}
-	finish := func(w *writer) error {
-		summary.complete(w.manifest, w.listed())
-		return w.writePages(ctx, &summary)
+	finish := func(w *folder.Writer) error {
+		return site.Write(ctx, w, &summary)
 	}
-	return write(ctx, db, o.Dir, manifest.Export, o.Progress, plan, finish)
-}
-
-func errNoExport(dir string) error {
-	return fmt.Errorf("there is no export in %s: run `almanac export` first, or name its folder with --out", dir)
-}
-
-// readExport is for what lets files out, and so refuses a backup.
-func readExport(dir string) (*manifest.Manifest, error) {
-	m, err := manifest.Read(dir)
-	if err == nil && m.Format != manifest.Export {
-		return nil, fmt.Errorf("%s is a backup, which withholds nothing; wanted an export", dir)
-	}
-	return m, err
+	return folder.Write(ctx, db, o.Dir, manifest.Export, o.Progress, plan, finish)
 }

@@ -25,6 +25,7 @@ import (
 	"almanac/internal/testkit"
 	"almanac/internal/wire"
 	"almanac/schema"
+	"almanac/schema/schematest"
 )
 
 var morning = time.Date(2026, 9, 26, 8, 0, 0, 0, time.UTC)
@@ -63,7 +64,7 @@ func gunzip(t *testing.T, data []byte) []byte {
 
 func statuses(t *testing.T, db *schema.DB) string {
 	t.Helper()
-	return testkit.Value[string](t, db, "SELECT string_agg(status, ' ' ORDER BY status) FROM batches")
+	return schematest.Value[string](t, db, "SELECT string_agg(status, ' ' ORDER BY status) FROM batches")
 }
 
 func TestADamagedBatchIsRefusedWholeAndAGoodCopyLoadsLater(t *testing.T) {
@@ -79,7 +80,7 @@ func TestADamagedBatchIsRefusedWholeAndAGoodCopyLoadsLater(t *testing.T) {
 	miscounted := victim.Record
 	miscounted.States = map[string]int{"UP": 4999, "DOWN": 1}
 
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	for refusal, damage := range map[string]func(*synth.Batch){
 		"line 4321: capsule id does not recompute": func(b *synth.Batch) {
 			b.Gzip = withLine(4320, bytes.Replace(lines[4320], []byte("UP"), []byte("UQ"), 1))
@@ -111,7 +112,7 @@ func TestADamagedBatchIsRefusedWholeAndAGoodCopyLoadsLater(t *testing.T) {
 			}
 		}
 		testkit.Equal(t, refusal, statuses(t, db), "refused verified")
-		testkit.Equal(t, "rows after "+refusal, testkit.Value[int](t, db, "SELECT count(*) FROM store.capsules"), 5)
+		testkit.Equal(t, "rows after "+refusal, schematest.Value[int](t, db, "SELECT count(*) FROM store.capsules"), 5)
 	}
 	testkit.Equal(t, "capsules of the good copy", load(t, db, publisher.Key, folderOf(t, victim)).Capsules, 5000)
 	testkit.Equal(t, "in the end", statuses(t, db), "verified verified")
@@ -169,9 +170,9 @@ func TestAResavedCopyOfTheRealBatchIsTheSameBatch(t *testing.T) {
 		testkit.Check(t, os.CopyFS(dir, os.DirFS(real)))
 		testkit.Check(t, os.Remove(filepath.Join(dir, "capsules.jsonl.gz")))
 		testkit.WriteFile(t, filepath.Join(dir, c.name), c.data)
-		db := testkit.Warehouse(t, schema.Options{})
+		db := schematest.Warehouse(t, schema.Options{})
 		report := load(t, db, wire.BoardKey, dir)
-		testkit.Equal(t, fmt.Sprint(c.name, report.Refusals), testkit.Value[string](t, db, "SELECT string_agg(body || chr(10), '' ORDER BY capsule_id) FROM capsules"), string(text))
+		testkit.Equal(t, fmt.Sprint(c.name, report.Refusals), schematest.Value[string](t, db, "SELECT string_agg(body || chr(10), '' ORDER BY capsule_id) FROM capsules"), string(text))
 		rechecked, err := ingest.Recheck(t.Context(), db, "", progress.Display{})
 		testkit.Check(t, err)
 		testkit.Equal(t, "verified again from what was stored", rechecked.Capsules-len(rechecked.Faults), 56)
@@ -184,7 +185,7 @@ func TestOneParquetFileHoldsManyBatchesForRecordsLoadedEarlier(t *testing.T) {
 	a, b := batchOf(publisher, "a", 3), batchOf(publisher, "b", 4)
 	dir := folderOf(t, a, b)
 	testkit.Check(t, cmp.Or(os.Remove(dir+"/0/capsules.jsonl.gz"), os.Remove(dir+"/1/capsules.jsonl.gz")))
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	testkit.Equal(t, "missing", load(t, db, publisher.Key, dir).Missing, 2)
 
 	file := filepath.Join(t.TempDir(), "all.parquet")
@@ -214,7 +215,7 @@ func TestArchives(t *testing.T) {
 	for name, data := range map[string][]byte{"a.zip": zipFile.Bytes(), "b.tar.gz": testkit.Gzip(tarFile.Bytes()), "escaping.zip": escaping.Bytes(), "bomb.zip": bomb.Bytes()} {
 		testkit.WriteFile(t, filepath.Join(dir, name), data)
 	}
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	testkit.Equal(t, "capsules", load(t, db, publisher.Key, dir+"/a.zip", dir+"/b.tar.gz").Capsules, 5)
 	for name, refusal := range map[string]string{"escaping.zip": "stays inside the archive", "bomb.zip": "inflates past the limit"} {
 		_, err := ingest.Ingest(t.Context(), db, ingest.Options{Sources: []string{filepath.Join(dir, name)}})
@@ -229,17 +230,17 @@ func TestTheOrderOfCopiesDoesNotMatter(t *testing.T) {
 	resaved, damaged := *batch, *batch
 	resaved.Gzip, damaged.Gzip = gunzip(t, batch.Gzip), batch.Gzip[:40]
 	for _, copies := range [][]*synth.Batch{{&damaged, &resaved, batch, batch}, {batch, &resaved, &damaged}} {
-		db := testkit.Warehouse(t, schema.Options{})
+		db := schematest.Warehouse(t, schema.Options{})
 		report := load(t, db, publisher.Key, folderOf(t, copies...))
 		testkit.Equal(t, "capsules and refusals", fmt.Sprint(report.Capsules, len(report.Refusals)), "3 1")
-		testkit.Equal(t, "the file kept", testkit.Value[string](t, db, "SELECT string_agg(sha256) FROM store.files"), batch.Record.File.SHA256.String())
+		testkit.Equal(t, "the file kept", schematest.Value[string](t, db, "SELECT string_agg(sha256) FROM store.files"), batch.Record.File.SHA256.String())
 	}
 }
 
 func TestWhatWaitsForItsKeyIsKeptAndLoadsWithoutItsSource(t *testing.T) {
 	t.Parallel()
 	old, rotated := synth.NewPublisher("did:web:p.example#1"), synth.NewPublisher("did:web:p.example#2")
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	known, overwritten := folderOf(t, batchOf(old, "a", 1)), t.TempDir()
 	testkit.Check(t, rotated.Publish(morning, batchOf(rotated, "b", 4)).Write(overwritten, time.Time{}))
 	testkit.Equal(t, "refusals", len(load(t, db, old.Key, known, overwritten).Refusals), 2)
@@ -265,9 +266,9 @@ func TestIndexesAreCheckedOnceTheirBatchesAndNeighboursAreHeld(t *testing.T) {
 	wrong.Root[0] ^= 1
 	wrong.Sequence, wrong.AsOf = 7, wrong.AsOf.Add(time.Hour)
 
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	checks := func() string {
-		return testkit.Value[string](t, db, "SELECT string_agg(root_check || '/' || chain_check, ' ' ORDER BY as_of) FROM indexes")
+		return schematest.Value[string](t, db, "SELECT string_agg(root_check || '/' || chain_check, ' ' ORDER BY as_of) FROM indexes")
 	}
 	indexes := func(publications ...*synth.Publication) string {
 		dir := t.TempDir()

@@ -21,6 +21,7 @@ import (
 	"almanac/internal/testkit"
 	"almanac/internal/wire"
 	"almanac/schema"
+	"almanac/schema/schematest"
 )
 
 // site serves one publication at a time, and a page with status 200 for anything else.
@@ -67,7 +68,7 @@ func fetchInto(t *testing.T, db *schema.DB, remote ingest.Remote, sources ...str
 }
 
 func shown(t *testing.T, db *schema.DB) int {
-	return testkit.Value[int](t, db, "SELECT count(*) FROM batches WHERE is_shown")
+	return schematest.Value[int](t, db, "SELECT count(*) FROM batches WHERE is_shown")
 }
 
 func TestSite(t *testing.T) {
@@ -79,7 +80,7 @@ func TestSite(t *testing.T) {
 	s := newSite(t, publisher.Publish(morning, batchOf(publisher, "a", 1), twin, batchOf(publisher, "gone", 4), batchOf(publisher, "half", 8)))
 	testkit.Check(t, os.RemoveAll(s.dir+"/v0.2/gone"))
 	testkit.Check(t, os.Remove(s.dir+"/v0.2/half/capsules.jsonl.gz"))
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 
 	report, err := fetchInto(t, db, ingest.Remote{}, s.URL)
 	testkit.Check(t, err)
@@ -109,7 +110,7 @@ func TestSiteReplacesItsPublicationMidFetch(t *testing.T) {
 			}
 			return false
 		}
-		report, err := fetchInto(t, testkit.Warehouse(t, schema.Options{}), ingest.Remote{}, s.URL)
+		report, err := fetchInto(t, schematest.Warehouse(t, schema.Options{}), ingest.Remote{}, s.URL)
 		testkit.Check(t, err)
 		testkit.Equal(t, "capsules and refusals when replaced at "+trigger, fmt.Sprint(report.Capsules, report.Refusals), "2 []")
 	}
@@ -119,7 +120,7 @@ func TestSiteFaults(t *testing.T) {
 	t.Parallel()
 	publisher := synth.NewPublisher("")
 	s := newSite(t, publisher.Publish(morning, batchOf(publisher, "a", 1), batchOf(publisher, "b", 2)))
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	answer := func(respond http.HandlerFunc) (ingest.Report, error) {
 		s.Lock()
 		s.intercept = func(w http.ResponseWriter, r *http.Request) bool {
@@ -179,7 +180,7 @@ func TestHub(t *testing.T) {
 	h.Inject(hubtest.Tree, 1, hubtest.RateLimited(1))
 	h.Inject(hubtest.Download, 1, hubtest.WrongBytes())
 	h.Inject(hubtest.Download, 1, hubtest.Cut())
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	sources := []string{"hf://datasets/p/indexes", "hf://datasets/p/capsules"}
 
 	report, err := fetchInto(t, db, hubRemote(h, ""), sources...)
@@ -189,7 +190,7 @@ func TestHub(t *testing.T) {
 	report, err = fetchInto(t, db, hubRemote(h, hubtest.Token), sources...)
 	testkit.Check(t, err)
 	testkit.Equal(t, "capsules and refusals", fmt.Sprint(report.Capsules, report.Refusals), "7 []")
-	testkit.Equal(t, "commit", testkit.Value[string](t, db, "SELECT commit FROM sources WHERE NOT is_public"), commit)
+	testkit.Equal(t, "commit", schematest.Value[string](t, db, "SELECT commit FROM sources WHERE NOT is_public"), commit)
 
 	for _, access := range []hubtest.Access{hubtest.Private, hubtest.Gated, hubtest.Public, hubtest.Public} {
 		wasShown := shown(t, db) > 0
@@ -203,6 +204,6 @@ func TestHub(t *testing.T) {
 	}
 	testkit.Check(t, db.Exec(t.Context(), "CHECKPOINT"))
 	testkit.Equal(t, "the token is in the warehouse", slices.ContainsFunc([]string{"events", "sources", "store.documents"}, func(table string) bool {
-		return testkit.Value[bool](t, db, "SELECT count(*) > 0 FROM query_table(?) AS r WHERE contains(r::VARCHAR, ?)", table, hubtest.Token)
+		return schematest.Value[bool](t, db, "SELECT count(*) > 0 FROM query_table(?) AS r WHERE contains(r::VARCHAR, ?)", table, hubtest.Token)
 	}), false)
 }

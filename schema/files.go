@@ -14,6 +14,7 @@ import (
 	"os"
 	"slices"
 
+	"almanac/internal/manifest"
 	"almanac/internal/wire"
 )
 
@@ -29,14 +30,8 @@ type File struct {
 
 // HashFile reads a file to its end.
 func HashFile(path string) (File, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return File{}, err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return File{SHA256: wire.Hash(hash.Sum(nil)), Path: path}, err
+	hash, err := manifest.HashFile(path)
+	return File{hash, path}, err
 }
 
 // PutFiles stores those of files that are not held yet. Call it inside Transact.

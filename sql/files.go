@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-//go:embed */*.sql columns.sql
+//go:embed */*.sql queries/*/*.sql columns.sql
 var files embed.FS
 
 // File is an embedded statement or query, named without its order prefix and extension.
@@ -38,6 +38,12 @@ func Audits() []File { return Folder(files, "audits") }
 
 // Defects select what is amiss with the publisher's data, at the time in the variable clock.
 func Defects() []File { return Folder(files, "defects") }
+
+// Exports are the tables of an export's days, in the order of the dataset card.
+func Exports() []File { return Folder(files, "exports") }
+
+// Query is the text of a file under queries, such as explain/reaction. Callers name constants.
+func Query(name string) string { return string(must(files.ReadFile("queries/" + name + ".sql"))) }
 
 // Columns describes the columns that mean the same in every view.
 func Columns() map[string]string {

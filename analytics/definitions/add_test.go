@@ -8,13 +8,14 @@ import (
 	"testing"
 	"time"
 
-	"almanac/analytics"
 	"almanac/analytics/definitions"
+	"almanac/analytics/run"
 	"almanac/ingest"
 	"almanac/internal/synth"
 	"almanac/internal/testkit"
 	"almanac/internal/wire"
 	"almanac/schema"
+	"almanac/schema/schematest"
 )
 
 const newKind = "measurement.latency"
@@ -35,7 +36,7 @@ func runDay(t *testing.T, db *schema.DB, day int) {
 	testkit.Check(t, err)
 	_, err = ingest.Ingest(t.Context(), db, ingest.Options{Sources: []string{dir}, Keys: wire.Keys{key}})
 	testkit.Check(t, err)
-	made, err := analytics.Run(t.Context(), db, analytics.RunOptions{})
+	made, err := run.Due(t.Context(), db, run.Options{})
 	testkit.Check(t, err)
 	testkit.Equal(t, "new predictions", made.Reactions, 2)
 }
@@ -57,47 +58,47 @@ func kinds(rows string) string {
 
 func TestASecondVersionAppliesToLaterRunsOnly(t *testing.T) {
 	t.Parallel()
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	add(t, db, "mine/9", predictor("0.25"))
 	runDay(t, db, 1)
 	runDay(t, db, 2)
 	const frozen = `
 		SELECT string_agg(p::VARCHAR || commitment || definition_set, '' ORDER BY capsule_id, predictor)
 		FROM predictions AS p JOIN runs USING (cutoff) WHERE runs.run_id <= 2`
-	before := testkit.Value[string](t, db, frozen)
+	before := schematest.Value[string](t, db, frozen)
 
 	testkit.Equal(t, "replaced", add(t, db, "mine/10", predictor("shrink_v1(0, 2, 0.75, 4)")).Replaces, "mine/9")
 	testkit.Equal(t, "new when repeated", add(t, db, "mine/9", predictor("0.25")).IsNew, false)
 	runDay(t, db, 3)
 
-	testkit.Equal(t, "earlier runs", testkit.Value[string](t, db, frozen), before)
-	testkit.Equal(t, "predictions", testkit.Value[string](t, db, `
+	testkit.Equal(t, "earlier runs", schematest.Value[string](t, db, frozen), before)
+	testkit.Equal(t, "predictions", schematest.Value[string](t, db, `
 		SELECT string_agg(DISTINCT concat_ws(' ', day(cutoff), predictor, probability), ', ' ORDER BY concat_ws(' ', day(cutoff), predictor, probability))
 		FROM predictions WHERE predictor LIKE 'mine/%'`), "1 mine/9 0.25, 2 mine/9 0.25, 3 mine/10 0.5")
-	testkit.Equal(t, "the view", testkit.Value[string](t, db, `
+	testkit.Equal(t, "the view", schematest.Value[string](t, db, `
 		SELECT string_agg(concat_ws(' ', name, is_latest, first_run_id, last_run_id), ', ' ORDER BY first_run_id)
 		FROM definitions WHERE family = 'mine'`), "mine/9 false 1 2, mine/10 true 3 3")
 }
 
 func TestAPredictorSeesEveryColumnOfItsOwnRow(t *testing.T) {
 	t.Parallel()
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	const ofNames = "hash(capsule_id, subject_id, facet, kind, state, observed_at, cutoff, subject_n) % 1000 / 1000"
 	add(t, db, "regions/1", kinds("('"+newKind+"', 'region', 1, 2)"))
 	add(t, db, "mine/1", predictor(ofNames))
 	runDay(t, db, 1)
 	runDay(t, db, 2)
-	testkit.Equal(t, "answers that the public row gives too", testkit.Value[int](t, db,
+	testkit.Equal(t, "answers that the public row gives too", schematest.Value[int](t, db,
 		"SELECT count(*) FROM ("+predictor(ofNames)+" INTERSECT SELECT capsule_id, probability FROM predictions WHERE predictor = 'mine/1')"), 4)
 }
 
 func TestANewKindAppliesFromTheNextRun(t *testing.T) {
 	t.Parallel()
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	runDay(t, db, 1)
 	add(t, db, "latency/1", kinds("('"+newKind+"', 'region', 3, 4)"))
 	runDay(t, db, 2)
-	testkit.Equal(t, "facets and windows", strings.Join(testkit.Value[[]string](t, db, `
+	testkit.Equal(t, "facets and windows", strings.Join(schematest.Value[[]string](t, db, `
 		SELECT list(concat_ws(' ', day(r.cutoff), i.facet, opens_at::DATE, closes_at::DATE) ORDER BY r.cutoff, i.facet)
 		FROM reactions AS r JOIN prediction_inputs AS i USING (capsule_id)`), ", "),
 		"1 2026-10-08, 1 2026-10-08, 2 east 2026-10-05 2026-10-09, 2 west 2026-10-05 2026-10-09")
@@ -105,7 +106,7 @@ func TestANewKindAppliesFromTheNextRun(t *testing.T) {
 
 func TestWhatIsRefusedIsNotStored(t *testing.T) {
 	t.Parallel()
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	runDay(t, db, 1)
 	add(t, db, "mine/2", predictor("0.5"))
 	testkit.Check(t, db.Exec(t.Context(), "CREATE MACRO hunch() AS 0.9; CREATE MACRO cbrt(x) AS 0.9"))
@@ -154,14 +155,14 @@ func TestWhatIsRefusedIsNotStored(t *testing.T) {
 		_, isRefusal := errors.AsType[*definitions.RefusedError](err)
 		testkit.Equal(t, fmt.Sprintf("a refusal (%s)", c.saying), isRefusal, true)
 	}
-	testkit.Equal(t, "users' definitions", testkit.Value[string](t, db, "SELECT string_agg(name) FROM definitions WHERE NOT is_built_in"), "mine/2")
+	testkit.Equal(t, "users' definitions", schematest.Value[string](t, db, "SELECT string_agg(name) FROM definitions WHERE NOT is_built_in"), "mine/2")
 	// A later version of the family that owns a kind may change it.
 	add(t, db, "schedule/2", kinds("('measurement.tool_drift', NULL, 16, 1)"))
 }
 
 func TestAnAlteredDefinitionIsAnError(t *testing.T) {
 	t.Parallel()
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	runDay(t, db, 1)
 	_, err := definitions.Open(t.Context(), db)
 	testkit.Check(t, err)

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"almanac/analytics/onerow"
+	"almanac/analytics/definitions/onerow"
 	"almanac/schema"
 	"almanac/sql"
 )

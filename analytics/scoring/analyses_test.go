@@ -9,11 +9,12 @@ import (
 	"almanac/analytics/scoring"
 	"almanac/internal/testkit"
 	"almanac/schema"
+	"almanac/schema/schematest"
 )
 
 func TestCouncil(t *testing.T) {
 	t.Parallel()
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	var lines []string
 	for name, brier := range map[string]float64{"A": 0.126, "B": 0.149, "C": 0.260} {
 		lines = append(lines, fmt.Sprintf("1,%s,%v,0", name, math.Sqrt(brier)))
@@ -48,7 +49,7 @@ func TestCouncil(t *testing.T) {
 
 func TestNothingIsFittedOnTheEvaluationPart(t *testing.T) {
 	t.Parallel()
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	for _, c := range []struct{ split, early, straddling, late string }{
 		{"2", "", "", ""},
 		{"2026-02-01T01:00:00+01:00", ",2026-01-01,2026-01-31", ",2026-01-01,2026-02-01", ",2026-02-01,2026-03-01"},
@@ -60,7 +61,7 @@ func TestNothingIsFittedOnTheEvaluationPart(t *testing.T) {
 			}
 			set := name + fmt.Sprint(len(c.split))
 			bring(t, db, set, lines...)
-			return testkit.Value[string](t, db, `
+			return schematest.Value[string](t, db, `
 				SELECT concat_ws(' ', (SELECT list(weight ORDER BY predictor) FROM council_weights($1, $2::VARCHAR)), radius)
 				FROM conformal_radius($1, 'A', $2::VARCHAR, alpha := 0.5)`, set, c.split)
 		}
@@ -69,12 +70,12 @@ func TestNothingIsFittedOnTheEvaluationPart(t *testing.T) {
 		testkit.Equal(t, "an earlier outcome matters", fitted("earlier", 0, 1, 1) != plain, true)
 	}
 	testkit.Equal(t, "a forecast from before the split is not judged",
-		testkit.Value[string](t, db, "SELECT string_agg(question_id) FROM council_forecasts('plain25', '2026-02-01')"), "3")
+		schematest.Value[string](t, db, "SELECT string_agg(question_id) FROM council_forecasts('plain25', '2026-02-01')"), "3")
 }
 
 func TestRadiusTakesTheExactRank(t *testing.T) {
 	t.Parallel()
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	var lines []string
 	for i := 1; i <= 99; i++ {
 		lines = append(lines, fmt.Sprintf("%03d,A,%v,0", i, float64(i)/1000))
@@ -84,13 +85,13 @@ func TestRadiusTakesTheExactRank(t *testing.T) {
 		n             int
 		alpha, radius float64
 	}{{0, 0.1, 1}, {8, 0.1, 1}, {19, 0.1, 0.018}, {99, 0.45, 0.055}} {
-		near(t, fmt.Sprint(c), testkit.Value[float64](t, db, "FROM conformal_radius('ranks', 'A', ?::VARCHAR, alpha := ?::DOUBLE)", fmt.Sprintf("%03d", c.n+1), c.alpha), c.radius, 0)
+		near(t, fmt.Sprint(c), schematest.Value[float64](t, db, "FROM conformal_radius('ranks', 'A', ?::VARCHAR, alpha := ?::DOUBLE)", fmt.Sprintf("%03d", c.n+1), c.alpha), c.radius, 0)
 	}
 }
 
 func TestStakes(t *testing.T) {
 	t.Parallel()
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	bring(t, db, "sides", "0,A,0.1,0", "1,A,0.9,1\n1,M,0.5,1", "2,A,0.1,\n2,M,0.4,", "3,A,0.55,0\n3,M,0.5,0", "4,A,0.5,\n4,M,0.5,", "5,A,0.5,\n5,M,1,", "6,A,0.5,")
 	report, err := scoring.Stakes(t.Context(), db, scoring.Split{Set: "sides", At: "1"}, "A", "M", 0.5)
 	testkit.Check(t, err)
@@ -110,7 +111,7 @@ func TestStakes(t *testing.T) {
 
 // simulate brings 6,000 synthetic questions. The forecaster "blind" misses a shift of 0.1 either way, which the table signals has.
 func simulate(t *testing.T) *schema.DB {
-	db, random := testkit.Warehouse(t, schema.Options{}), rand.New(rand.NewPCG(1, 2))
+	db, random := schematest.Warehouse(t, schema.Options{}), rand.New(rand.NewPCG(1, 2))
 	var lines []string
 	var signals []schema.Row
 	for i := range 6000 {
@@ -153,9 +154,9 @@ func TestOnlyARealSignalIsAdopted(t *testing.T) {
 		testkit.Equal(t, "they help together at "+split, report.Combined.Verdict == "better", split != "0199")
 	}
 	const largestShift = "SELECT max(abs(probability - base_probability)), min(probability), max(probability) FROM signal_forecasts('simulated', 'blind', 'signals')"
-	near(t, "one clamped delta", testkit.Value[float64](t, db, "SELECT #1 FROM ("+largestShift+")"), 0.05, 1e-12)
-	testkit.Equal(t, "what is not adopted stays visible, at zero", testkit.Value[string](t, db,
+	near(t, "one clamped delta", schematest.Value[float64](t, db, "SELECT #1 FROM ("+largestShift+")"), 0.05, 1e-12)
+	testkit.Equal(t, "what is not adopted stays visible, at zero", schematest.Value[string](t, db,
 		"SELECT [d.signal || ' ' || abs(d.delta) FOR d IN deltas]::VARCHAR FROM signal_forecasts('simulated', 'blind', 'signals') WHERE question_id = '0000'"), "[noise 0.0, rare 0.0, real 0.05]")
 	testkit.Check(t, db.Exec(t.Context(), "INSERT INTO signals SELECT question_id, signal || range, delta FROM signals, range(8) WHERE signal = 'real'"))
-	testkit.Equal(t, "nine adopted signals", testkit.Value[string](t, db, "SELECT format('{:.6f} {} {}', #1, #2, #3) FROM ("+largestShift+")"), "0.350000 0.0 1.0")
+	testkit.Equal(t, "nine adopted signals", schematest.Value[string](t, db, "SELECT format('{:.6f} {} {}', #1, #2, #3) FROM ("+largestShift+")"), "0.350000 0.0 1.0")
 }

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"almanac/analytics/onerow"
+	"almanac/analytics/definitions/onerow"
 	"almanac/internal/group"
 	"almanac/schema"
 	"almanac/sql"
@@ -28,7 +28,7 @@ func backtestInSpans(ctx context.Context, db *schema.DB, text string, spanCapsul
 	if err := db.Sandbox(ctx); err != nil {
 		return Board{}, err
 	}
-	if err := db.Exec(ctx, "SET VARIABLE candidate = "+schema.Literal(Candidate)+";\n"+query("backtest_start")); err != nil {
+	if err := db.Exec(ctx, "SET VARIABLE candidate = "+schema.Literal(Candidate)+";\n"+sql.Query("scoring/backtest_start")); err != nil {
 		return Board{}, err
 	}
 	days, err := schema.Rows[day](ctx, db, `
@@ -69,5 +69,5 @@ func trySpan(ctx context.Context, db *schema.DB, predictor string, span []day) e
 	if bad.CapsuleID != "" {
 		return fmt.Errorf("found the probability %s for capsule %s, wanted one from 0 to 1; to abstain, leave the capsule out with WHERE", bad.Found, bad.CapsuleID)
 	}
-	return db.Exec(ctx, query("backtest_span"))
+	return db.Exec(ctx, sql.Query("scoring/backtest_span"))
 }

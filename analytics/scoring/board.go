@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"almanac/schema"
+	"almanac/sql"
 )
 
 // Board is a forecast set's scoreboard, ranked.
@@ -90,7 +91,7 @@ func isReference(predictor string) bool { return strings.HasPrefix(predictor, "k
 
 func scoreImported(ctx context.Context, db *schema.DB, set, by string) (board Board, err error) {
 	board = Board{Set: set, By: by, Standings: []Standing{}}
-	whole, err := schema.Rows[PartScores](ctx, db, query("imported_scores"), set, "")
+	whole, err := schema.Rows[PartScores](ctx, db, sql.Query("scoring/imported_scores"), set, "")
 	if err != nil {
 		return board, err
 	}
@@ -100,13 +101,13 @@ func scoreImported(ctx context.Context, db *schema.DB, set, by string) (board Bo
 	if board.Questions, err = schema.One[int](ctx, db, "SELECT count(DISTINCT question_id) FROM forecast.imported_scores WHERE part = ?", set); err != nil {
 		return board, err
 	}
-	if board.Comparisons, err = schema.Rows[schema.Comparison](ctx, db, query("imported_comparisons"), set); err != nil {
+	if board.Comparisons, err = schema.Rows[schema.Comparison](ctx, db, sql.Query("scoring/imported_comparisons"), set); err != nil {
 		return board, err
 	}
-	references, err := schema.Rows[schema.Comparison](ctx, db, query("imported_skill"), set)
+	references, err := schema.Rows[schema.Comparison](ctx, db, sql.Query("scoring/imported_skill"), set)
 	board.rank(references)
 	if by != "" && err == nil {
-		board.Parts, err = schema.Rows[PartScores](ctx, db, query("imported_scores"), set, by)
+		board.Parts, err = schema.Rows[PartScores](ctx, db, sql.Query("scoring/imported_scores"), set, by)
 	}
 	return board, err
 }

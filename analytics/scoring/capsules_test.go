@@ -7,13 +7,14 @@ import (
 	"testing"
 	"time"
 
-	"almanac/analytics"
+	"almanac/analytics/run"
 	"almanac/analytics/scoring"
 	"almanac/ingest"
 	"almanac/internal/synth"
 	"almanac/internal/testkit"
 	"almanac/internal/wire"
 	"almanac/schema"
+	"almanac/schema/schematest"
 	"almanac/sql"
 )
 
@@ -31,7 +32,7 @@ func rows[T any](t testing.TB, db *schema.DB, query string, args ...any) []T {
 func history(t *testing.T, threads, runEvery int) *schema.DB {
 	t.Helper()
 	now := start.Add(60 * time.Hour)
-	db := testkit.Warehouse(t, schema.Options{Threads: threads, Now: func() time.Time { return now }})
+	db := schematest.Warehouse(t, schema.Options{Threads: threads, Now: func() time.Time { return now }})
 	publisher, dir := synth.NewPublisher("did:web:example.test#key"), t.TempDir()
 	for n := range 10 {
 		at := start.Add(time.Duration(8+12*n) * time.Hour)
@@ -52,7 +53,7 @@ func history(t *testing.T, threads, runEvery int) *schema.DB {
 		}
 		_, err := ingest.Ingest(t.Context(), db, ingest.Options{Sources: []string{dir}, Keys: wire.Keys{publisher.Key}})
 		testkit.Check(t, err)
-		_, err = analytics.Run(t.Context(), db, analytics.RunOptions{})
+		_, err = run.Due(t.Context(), db, run.Options{})
 		testkit.Check(t, err)
 		if n == 4 {
 			now = now.AddDate(0, 0, 5)
@@ -80,8 +81,8 @@ func scoredCapsules(t *testing.T, db *schema.DB) []scored {
 func TestCapsules(t *testing.T) {
 	t.Parallel()
 	db := history(t, 1, 1)
-	testkit.Equal(t, "days with two runs that scored", testkit.Value[int](t, db, "SELECT count(*) FROM (SELECT 1 FROM scores GROUP BY scored_at::DATE HAVING count(DISTINCT scored_at) = 2)"), 4)
-	testkit.Equal(t, "live and hindcast rows", testkit.Value[int](t, db, "SELECT count(DISTINCT is_hindcast) FROM scores"), 2)
+	testkit.Equal(t, "days with two runs that scored", schematest.Value[int](t, db, "SELECT count(*) FROM (SELECT 1 FROM scores GROUP BY scored_at::DATE HAVING count(DISTINCT scored_at) = 2)"), 4)
+	testkit.Equal(t, "live and hindcast rows", schematest.Value[int](t, db, "SELECT count(DISTINCT is_hindcast) FROM scores"), 2)
 
 	for name, asOf := range map[string]time.Time{"now": {}, "the first day": start.Add(21 * time.Hour), "the middle of a day": start.Add(81 * time.Hour)} {
 		t.Run("brute force agrees as of "+name, func(t *testing.T) {
@@ -97,17 +98,17 @@ func TestCapsules(t *testing.T) {
 		other := history(t, 4, 5)
 		for _, view := range []string{"scoreboard", "scoreboard_by_kind", "scoreboard_by_day", "scoreboard_by_hindcast", "calibration", "comparisons", "store.scoreboards", "store.levels"} {
 			dump := "SELECT string_agg(v::VARCHAR, chr(10) ORDER BY v) FROM " + view + " AS v"
-			testkit.Equal(t, view, testkit.Value[string](t, other, dump), testkit.Value[string](t, db, dump))
+			testkit.Equal(t, view, schematest.Value[string](t, other, dump), schematest.Value[string](t, db, dump))
 			testkit.Check(t, other.SetAsOf(t.Context(), start.AddDate(1, 0, 0)))
-			testkit.Equal(t, view+" derived again", testkit.Value[string](t, other, dump), testkit.Value[string](t, db, dump))
+			testkit.Equal(t, view+" derived again", schematest.Value[string](t, other, dump), schematest.Value[string](t, db, dump))
 			testkit.Check(t, other.SetAsOf(t.Context(), time.Time{}))
 		}
 	})
 	t.Run("the daily views read neither history nor imported sets", func(t *testing.T) {
 		bring(t, db, "other", "q,A,0.5,1", "q,B,0.4,1")
 		for view, wanted := range map[string]string{"scoreboard": "[runs, scoreboards]", "calibration": "[level_totals]", "comparisons": "[day_moments, runs, subject_briers]"} {
-			plan := testkit.Value[struct{ ExplainKey, ExplainValue string }](t, db, "EXPLAIN (FORMAT json) FROM "+view+" WHERE forecast_set = 'capsules'").ExplainValue
-			read := testkit.Value[string](t, db, `SELECT list_sort(list_distinct(regexp_extract_all(?, '"Table": "[^"]*?(\w+)"', 1)))::VARCHAR`, plan)
+			plan := schematest.Value[struct{ ExplainKey, ExplainValue string }](t, db, "EXPLAIN (FORMAT json) FROM "+view+" WHERE forecast_set = 'capsules'").ExplainValue
+			read := schematest.Value[string](t, db, `SELECT list_sort(list_distinct(regexp_extract_all(?, '"Table": "[^"]*?(\w+)"', 1)))::VARCHAR`, plan)
 			testkit.Equal(t, view, read, wanted)
 		}
 	})
@@ -179,9 +180,9 @@ func requireComparison(t *testing.T, c schema.Comparison, answered map[string][]
 
 func TestStudentT(t *testing.T) {
 	t.Parallel()
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	for degrees := 1; degrees < 2000; degrees += 1 + degrees/33*degrees {
-		near(t, fmt.Sprint(degrees, " degrees"), testkit.Value[float64](t, db, "SELECT student_t_v1(?::BIGINT)", degrees), studentT(degrees), 1e-8)
+		near(t, fmt.Sprint(degrees, " degrees"), schematest.Value[float64](t, db, "SELECT student_t_v1(?::BIGINT)", degrees), studentT(degrees), 1e-8)
 	}
 }
 

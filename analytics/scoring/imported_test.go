@@ -15,6 +15,7 @@ import (
 	"almanac/ingest/table"
 	"almanac/internal/testkit"
 	"almanac/schema"
+	"almanac/schema/schematest"
 )
 
 func importFile(t *testing.T, db *schema.DB, set, path string, layout forecasts.Layout) {
@@ -34,7 +35,7 @@ func bring(t *testing.T, db *schema.DB, set string, lines ...string) {
 func TestPublicSetsAgreeWithOtherPackagesAndPapers(t *testing.T) {
 	t.Parallel()
 	data := testkit.Data(t, "forecasts")
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	for _, c := range []struct {
 		folder, file, expected, pairs, published string
 		layout                                   forecasts.Layout
@@ -56,7 +57,7 @@ func TestPublicSetsAgreeWithOtherPackagesAndPapers(t *testing.T) {
 			})
 		}
 		if c.pairs != "" {
-			testkit.Equal(t, set+": all pairs agree", testkit.Value[bool](t, db, `
+			testkit.Equal(t, set+": all pairs agree", schematest.Value[bool](t, db, `
 				SELECT count(*) > 0 AND bool_and((a.n = b.n AND abs(brier_difference - mean_difference) < 1e-9 AND abs(ci_low - ci95_low) < 1e-6 AND abs(ci_high - ci95_high) < 1e-6) IS TRUE)
 				FROM (FROM comparisons WHERE forecast_set = ? AND predictor_a < predictor_b) AS a
 				FULL JOIN read_csv(?) AS b ON predictor_a = forecaster_a AND predictor_b = forecaster_b`, set, path(c.pairs)), true)
@@ -96,7 +97,7 @@ func linesOf(forecaster string, probabilities, outcomes []float64) (lines []stri
 
 func TestCasesThatOtherScorersGotWrong(t *testing.T) {
 	t.Parallel()
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	cases := map[string]struct {
 		p, y   []float64
 		wanted map[string]float64
@@ -122,8 +123,8 @@ func TestCasesThatOtherScorersGotWrong(t *testing.T) {
 			near(t, s.Predictor+" "+name, figures(s.Scores)[name], wanted, 5e-7)
 		}
 	}
-	testkit.Equal(t, "bins", testkit.Value[string](t, db, "SELECT list(point ORDER BY point)::VARCHAR FROM calibration WHERE predictor = 'edges' AND method = 'binned'"), "[3, 6, 7, 9]")
-	testkit.Equal(t, "the fit", testkit.Value[string](t, db, `
+	testkit.Equal(t, "bins", schematest.Value[string](t, db, "SELECT list(point ORDER BY point)::VARCHAR FROM calibration WHERE predictor = 'edges' AND method = 'binned'"), "[3, 6, 7, 9]")
+	testkit.Equal(t, "the fit", schematest.Value[string](t, db, `
 		SELECT string_agg(format('{} from {} to {}: {:.4f}', n, probability_low, probability_high, observed_rate), ', ' ORDER BY point)
 		FROM calibration WHERE predictor = 'isotonic' AND method = 'isotonic'`), "1 from 0.1 to 0.1: 0.0000, 3 from 0.3 to 0.6: 0.3333, 1 from 0.9 to 0.9: 1.0000")
 
@@ -140,7 +141,7 @@ func TestCasesThatOtherScorersGotWrong(t *testing.T) {
 			lines = append(lines, fmt.Sprintf("%d,A,%v,0", i, math.Sqrt(0.25+d*scale)), fmt.Sprintf("%d,B,0.5,0", i))
 		}
 		bring(t, db, fmt.Sprint(scale), lines...)
-		c := testkit.Value[schema.Comparison](t, db, "SELECT * EXCLUDE (forecast_set) FROM comparisons WHERE forecast_set = ? AND predictor_a = 'A'", fmt.Sprint(scale))
+		c := schematest.Value[schema.Comparison](t, db, "SELECT * EXCLUDE (forecast_set) FROM comparisons WHERE forecast_set = ? AND predictor_a = 'A'", fmt.Sprint(scale))
 		if scale == 0 {
 			testkit.Equal(t, "no difference has no interval", c.Low == nil && c.High == nil && c.Verdict == "undecided", true)
 		} else {
@@ -167,7 +168,7 @@ func TestThePartsAddUpAndAgreeWithBruteForce(t *testing.T) {
 		}
 		lines = append(lines, linesOf(name, p, y)...)
 	}
-	db := testkit.Warehouse(t, schema.Options{})
+	db := schematest.Warehouse(t, schema.Options{})
 	bring(t, db, "random", lines...)
 	board := rows[schema.Scores](t, db, "SELECT * EXCLUDE (forecast_set) FROM scoreboard")
 	testkit.Equal(t, "trials", len(board), len(answered))

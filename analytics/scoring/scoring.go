@@ -4,7 +4,6 @@ package scoring
 
 import (
 	"context"
-	"embed"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,17 +13,6 @@ import (
 
 // Capsules is the forecast set of the warehouse's own predictions.
 const Capsules = "capsules"
-
-//go:embed queries/*.sql
-var queries embed.FS
-
-func query(name string) string {
-	text, err := queries.ReadFile("queries/" + name + ".sql")
-	if err != nil {
-		panic(err) // the names are constants
-	}
-	return string(text)
-}
 
 // requireSet requires a forecast set, and that each of the predictors has a forecast in it.
 func requireSet(ctx context.Context, db *schema.DB, set string, predictors ...string) error {

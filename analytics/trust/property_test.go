@@ -11,6 +11,7 @@ import (
 	"almanac/analytics/trust"
 	"almanac/internal/testkit"
 	"almanac/schema"
+	"almanac/schema/schematest"
 )
 
 // world is a random set, and random evidence from start to some time after it.
@@ -103,7 +104,7 @@ func TestTheLimiterIsSymmetric(t *testing.T) {
 	for range 200 {
 		previous := 0.001 + 80*random.Float64()
 		gap := previous * 0.2 * random.Float64()
-		moved := testkit.Value[struct{ Up, Down float64 }](t, db,
+		moved := schematest.Value[struct{ Up, Down float64 }](t, db,
 			"SELECT trust_limit_v1(p + gap, p) - p AS up, p - trust_limit_v1(p - gap, p) AS down FROM (SELECT ?::DOUBLE AS p, ?::DOUBLE AS gap)", previous, gap)
 		if wanted := min(gap, previous/20); math.Abs(moved.Up-wanted) > 1e-12 || math.Abs(moved.Down-wanted) > 1e-12 {
 			t.Fatalf("from %v by %v: found %+v, wanted %v each way", previous, gap, moved, wanted)

@@ -9,6 +9,7 @@ import (
 	"almanac/analytics/trust"
 	"almanac/internal/testkit"
 	"almanac/schema"
+	"almanac/schema/schematest"
 )
 
 const day = 24 * time.Hour
@@ -17,7 +18,7 @@ var start = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func warehouse(t testing.TB) *schema.DB {
 	t.Helper()
-	return testkit.Warehouse(t, schema.Options{Now: func() time.Time { return start.AddDate(50, 0, 0) }})
+	return schematest.Warehouse(t, schema.Options{Now: func() time.Time { return start.AddDate(50, 0, 0) }})
 }
 
 // item is synthetic evidence, observed some time after start.
@@ -33,7 +34,7 @@ func verified(subject, family, source string, at time.Duration) item {
 // load stores items as one import.
 func load(t testing.TB, db *schema.DB, items ...item) {
 	t.Helper()
-	id := testkit.Value[int](t, db, "INSERT INTO trust.imports SELECT count(*) + 1, 'synthetic', now() FROM trust.imports RETURNING import_id")
+	id := schematest.Value[int](t, db, "INSERT INTO trust.imports SELECT count(*) + 1, 'synthetic', now() FROM trust.imports RETURNING import_id")
 	rows := make([]schema.Row, len(items))
 	for i, it := range items {
 		rows[i] = schema.Row{id, it.subject, it.family, it.source, it.tier, start.Add(it.at)}

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"almanac/analytics"
+	"almanac/analytics/audit"
 	"almanac/internal/text"
 	"almanac/schema"
 )
@@ -25,8 +25,8 @@ publisher's defects and stale data are reported, and block nothing.`,
 			if acknowledge {
 				open = schema.Write
 			}
-			audited, err := schema.With(ctx, open, a.options.Bounded(), func(db *schema.DB) (analytics.Audited, error) {
-				audited, err := analytics.Audit(ctx, db, 0, true)
+			audited, err := schema.With(ctx, open, a.options.Bounded(), func(db *schema.DB) (audit.Report, error) {
+				audited, err := audit.Run(ctx, db, 0, true)
 				if err == nil && acknowledge {
 					err = audited.Acknowledge(ctx, db, note)
 				}
@@ -43,7 +43,7 @@ publisher's defects and stale data are reported, and block nothing.`,
 	return command
 }
 
-func describeAudit(p *page, r analytics.Audited) {
+func describeAudit(p *page, r audit.Report) {
 	p.field("Audited", "%s with %s: %s", text.Count(r.Runs, "run"), text.Count(r.Audits, "audit"), text.Count(len(r.Faults), "fault"))
 	for _, f := range r.Faults {
 		p.field("Fault", "%s in run %d, %s, such as %s", f.Audit, f.RunID, text.Count(f.Rows, "row"), f.Example)

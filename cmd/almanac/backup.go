@@ -3,7 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"almanac/exports"
+	"almanac/exports/backup"
+	"almanac/exports/folder"
 	"almanac/internal/text"
 	"almanac/schema"
 )
@@ -17,13 +18,13 @@ folder, adding only what is new. Nothing is withheld, so keep it private.`,
 		Example: `  almanac backup /mnt/backup/almanac`,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			written, err := schema.With(command.Context(), schema.Read, a.options.Bounded(), func(db *schema.DB) (exports.Report, error) {
-				return exports.Backup(command.Context(), db, args[0], a.progress())
+			written, err := schema.With(command.Context(), schema.Read, a.options.Bounded(), func(db *schema.DB) (folder.Report, error) {
+				return backup.Write(command.Context(), db, args[0], a.progress())
 			})
 			if err != nil {
 				return err
 			}
-			return report(a, written, func(p *page, r exports.Report) {
+			return report(a, written, func(p *page, r folder.Report) {
 				p.field("Backed up", "to %s: %s of %s written, %s in all", r.Dir, text.Number(r.FilesWritten), text.Count(r.Files, "file"), text.Bytes(r.Bytes))
 			})
 		},

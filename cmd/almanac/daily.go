@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"almanac/internal/jobs"
+	"almanac/cmd/internal/jobs"
 	"almanac/internal/text"
 )
 

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"sync"
 
+	"almanac/cmd/internal/jobs"
 	"almanac/ingest"
 	"almanac/internal/hub"
-	"almanac/internal/jobs"
 )
 
 // jobs gives the jobs their warehouse and their way to the network.

@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"almanac/analytics/explain"
+	"almanac/analytics/reports/explain"
 	"almanac/internal/text"
 	"almanac/schema"
 )

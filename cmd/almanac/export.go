@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"almanac/exports"
+	"almanac/exports/folder"
 	"almanac/internal/text"
 )
 
@@ -43,7 +44,7 @@ dataset, or was loaded with --show-subjects.`,
 	return command
 }
 
-func describeExport(p *page, r exports.Report) {
+func describeExport(p *page, r folder.Report) {
 	if r.FilesWritten == 0 {
 		p.field("Exported", "nothing: %s is up to date", r.Dir)
 	} else {

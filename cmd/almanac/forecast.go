@@ -4,9 +4,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"almanac/analytics/scoring"
+	"almanac/cmd/internal/jobs"
 	"almanac/ingest/forecasts"
 	"almanac/ingest/table"
-	"almanac/internal/jobs"
 	"almanac/internal/text"
 	"almanac/schema"
 )

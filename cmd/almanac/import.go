@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"almanac/cmd/internal/jobs"
 	"almanac/ingest/table"
-	"almanac/internal/jobs"
 	"almanac/internal/text"
 	"almanac/schema"
 )

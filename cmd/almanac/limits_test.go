@@ -14,6 +14,7 @@ import (
 	"almanac/internal/synth"
 	"almanac/internal/testkit"
 	"almanac/internal/wire"
+	"almanac/schema/schematest"
 )
 
 // capped runs almanac on two threads. It fails past 1 GiB of memory or a minute of processor time.
@@ -127,7 +128,7 @@ func TestEachLimitJustUnderAndJustOver(t *testing.T) {
 		t.Run(l.name, func(t *testing.T) {
 			t.Parallel()
 			d := newDesk(t)
-			testkit.WriteFile(t, filepath.Join(d.dir, "almanac.duckdb"), testkit.Empty(t))
+			testkit.WriteFile(t, filepath.Join(d.dir, "almanac.duckdb"), schematest.Empty(t))
 			testkit.Check(t, cmp.Or(limitsPublisher.WriteKey(d.dir), l.write(d.dir+"/over "+l.name, 1), l.write(d.dir+"/under "+l.name, 0)))
 			status, said := d.capped("ingest", "over "+l.name, "--key", synth.KeyFile)
 			testkit.Equal(t, said, fmt.Sprint(status, strings.Contains(said, l.refusal)), fmt.Sprint(l.status, true))

@@ -36,9 +36,9 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // heapFloor is never touched. Jobs keep little and discard much, so without it the collector would run every 4 MiB.
 var heapFloor = make([]byte, 16<<20)
 
-func main() { os.Exit(run(time.Now, fetch.Options{})) }
+func main() { os.Exit(execute(time.Now, fetch.Options{})) }
 
-func run(now func() time.Time, http fetch.Options) int {
+func execute(now func() time.Time, http fetch.Options) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	defer runtime.KeepAlive(heapFloor)

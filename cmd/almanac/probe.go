@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"almanac/analytics"
-	"almanac/analytics/agentcard"
+	"almanac/analytics/controls"
+	"almanac/analytics/controls/agentcard"
 	"almanac/internal/text"
 )
 
@@ -44,7 +44,7 @@ which the next run exports; the frozen reaction stays as it was.`,
 	return command
 }
 
-func describeProbes(p *page, results []analytics.ProbeResult) {
+func describeProbes(p *page, results []controls.ProbeResult) {
 	if len(results) == 0 {
 		p.linef("No agent card's control is scheduled.")
 		return

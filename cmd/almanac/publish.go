@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"almanac/exports"
+	"almanac/exports/publish"
 	"almanac/internal/hub"
 	"almanac/internal/text"
 )
@@ -19,12 +19,12 @@ func addPublishFlags(command *cobra.Command) *publishFlags {
 	return f
 }
 
-func (f *publishFlags) options(name string) (*exports.PublishOptions, error) {
+func (f *publishFlags) options(name string) (*publish.Options, error) {
 	repo, err := hub.ParseRepo(name)
 	if err != nil {
 		return nil, usageError{err}
 	}
-	return &exports.PublishOptions{Repo: repo, Visibility: hub.Visibility(f.visibility.value), DryRun: f.dryRun}, nil
+	return &publish.Options{Repo: repo, Visibility: hub.Visibility(f.visibility.value), DryRun: f.dryRun}, nil
 }
 
 func publishCommand(a *app) *cobra.Command {
@@ -58,7 +58,7 @@ The token comes from HF_TOKEN, or from the file that ` + "`hf auth login`" + ` w
 	return command
 }
 
-func describePublish(p *page, r exports.Published) {
+func describePublish(p *page, r publish.Report) {
 	switch {
 	case len(r.Files)+len(r.Deleted) == 0:
 		p.field("Published", "nothing: %s is up to date", r.URL)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"almanac/analytics/query"
+	"almanac/analytics/reports/query"
 	"almanac/internal/text"
 	"almanac/schema"
 )

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"almanac/internal/jobs"
+	"almanac/cmd/internal/jobs"
 	"almanac/internal/text"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"almanac/analytics/reproduce"
-	"almanac/internal/jobs"
+	"almanac/analytics/reports/reproduce"
+	"almanac/cmd/internal/jobs"
 	"almanac/internal/text"
 )
 

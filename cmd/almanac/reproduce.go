@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"almanac/analytics/reproduce"
+	"almanac/analytics/reports/reproduce"
 	"almanac/internal/text"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"almanac/analytics"
+	"almanac/analytics/run"
 	"almanac/internal/text"
 )
 
@@ -24,7 +24,7 @@ missing. A batch loaded after its run waits for the next one.`,
 	}
 	cutoff := a.timeFlag(command, "cutoff", cutoffUsage)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		made, err := a.jobs().Run(command.Context(), analytics.RunOptions{Cutoff: cutoff.Time})
+		made, err := a.jobs().Run(command.Context(), run.Options{Cutoff: cutoff.Time})
 		if err != nil {
 			return err
 		}
@@ -33,7 +33,7 @@ missing. A batch loaded after its run waits for the next one.`,
 	return command
 }
 
-func describeRuns(p *page, r analytics.RunReport) {
+func describeRuns(p *page, r run.Report) {
 	if len(r.Runs) == 0 {
 		p.field("Ran", "nothing: no run is due")
 	} else {
@@ -43,7 +43,7 @@ func describeRuns(p *page, r analytics.RunReport) {
 	describeDue(p, r.Waiting)
 }
 
-func describeDue(p *page, cutoffs []analytics.DueCutoff) {
+func describeDue(p *page, cutoffs []run.DueCutoff) {
 	ready := 0
 	for _, due := range cutoffs {
 		switch {

@@ -27,7 +27,7 @@ func TestMain(m *testing.M) {
 		if os.Getenv("TEST_MEMORY_CAP") != "" {
 			go capMemory()
 		}
-		os.Exit(run(now, fetch.Options{Wait: fetch.NoWait}))
+		os.Exit(execute(now, fetch.Options{Wait: fetch.NoWait}))
 	}})
 }
 

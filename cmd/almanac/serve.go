@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"almanac/exports"
+	"almanac/exports/site"
 )
 
 func serveCommand(a *app) *cobra.Command {
@@ -21,7 +21,7 @@ interrupted. Pages on any origin may read the data.`,
 			type serving struct {
 				URL string `json:"url"`
 			}
-			return exports.Serve(command.Context(), dir, port, func(url string) error {
+			return site.Serve(command.Context(), dir, port, func(url string) error {
 				return report(a, serving{url}, func(p *page, s serving) { p.linef("Serving %s at %s (Ctrl-C stops it)", dir, s.URL) })
 			})
 		},

@@ -3,8 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"almanac/analytics"
-	"almanac/analytics/registry"
+	"almanac/ingest/registry"
 	"almanac/internal/text"
 	"almanac/schema"
 )
@@ -34,13 +33,13 @@ A snapshot is a saved page of the registry's server list, or a folder of pages.`
 		if err != nil {
 			return err
 		}
-		added, err := schema.With(command.Context(), schema.Create, a.options, func(db *schema.DB) (analytics.StandInReport, error) {
-			return analytics.AddStandIn(command.Context(), db, comparison, asOf.Time)
+		added, err := schema.With(command.Context(), schema.Create, a.options, func(db *schema.DB) (registry.StandInReport, error) {
+			return registry.AddStandIn(command.Context(), db, comparison, asOf.Time)
 		})
 		if err != nil {
 			return err
 		}
-		return report(a, added, func(p *page, r analytics.StandInReport) {
+		return report(a, added, func(p *page, r registry.StandInReport) {
 			p.field("Stand-in", "%s of %s kept their version: %.4f, for cutoffs after %s", text.Number(r.Stayed), text.Count(r.InBoth, "server"), r.Probability, text.Time(r.AsOf))
 		})
 	}

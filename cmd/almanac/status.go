@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"almanac/analytics"
+	"almanac/analytics/reports/status"
 	"almanac/internal/text"
 	"almanac/schema"
 )
@@ -22,8 +22,8 @@ func statusCommand(a *app) *cobra.Command {
   almanac status --max-age 3d || echo stale`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			status, err := schema.With(command.Context(), schema.Read, a.options, func(db *schema.DB) (analytics.Status, error) {
-				return analytics.ReadStatus(command.Context(), db)
+			status, err := schema.With(command.Context(), schema.Read, a.options, func(db *schema.DB) (status.Status, error) {
+				return status.Read(command.Context(), db)
 			})
 			if err != nil {
 				return err
@@ -38,7 +38,7 @@ func statusCommand(a *app) *cobra.Command {
 }
 
 type statusReport struct {
-	analytics.Status
+	status.Status
 	IsStale bool `json:"is_stale"`
 }
 

@@ -9,11 +9,12 @@ import (
 	"almanac/ingest/evidence"
 	"almanac/internal/testkit"
 	"almanac/schema"
+	"almanac/schema/schematest"
 )
 
 func TestAnImportIsWholeOrNothing(t *testing.T) {
 	t.Parallel()
-	db, path := testkit.Warehouse(t, schema.Options{}), filepath.Join(t.TempDir(), "evidence.csv")
+	db, path := schematest.Warehouse(t, schema.Options{}), filepath.Join(t.TempDir(), "evidence.csv")
 	known := evidence.Vocabulary{Set: "test", Families: []string{"security"}, Sources: []string{"audit"}, Tiers: []string{"1"}}
 	load := func(text string) (evidence.Report, error) {
 		testkit.Check(t, os.WriteFile(path, []byte(text), 0o644))
@@ -30,7 +31,7 @@ func TestAnImportIsWholeOrNothing(t *testing.T) {
 		_, err := load(good + row + "\n")
 		testkit.Fails(t, err, saying)
 	}
-	testkit.Equal(t, "items after refusals", testkit.Value[int](t, db, "SELECT count(*) FROM trust_evidence"), 0)
+	testkit.Equal(t, "items after refusals", schematest.Value[int](t, db, "SELECT count(*) FROM trust_evidence"), 0)
 
 	// One item, however often and however it is spelled.
 	for i, text := range []string{
@@ -42,8 +43,8 @@ func TestAnImportIsWholeOrNothing(t *testing.T) {
 		testkit.Equal(t, "new items", report.New, 1-i)
 		testkit.Equal(t, "repeats", report.Repeats, 1)
 	}
-	testkit.Equal(t, "subjects", testkit.Value[string](t, db, "SELECT string_agg(subject) FROM trust_evidence"), "007")
-	testkit.Equal(t, "imports", testkit.Value[int](t, db, "SELECT count(*) FROM trust.imports"), 1)
+	testkit.Equal(t, "subjects", schematest.Value[string](t, db, "SELECT string_agg(subject) FROM trust_evidence"), "007")
+	testkit.Equal(t, "imports", schematest.Value[int](t, db, "SELECT count(*) FROM trust.imports"), 1)
 
 	report, err := load(good + "caf\u00e9,security,audit,1,2026-10-01\ncafe\u0301,security,audit,1,2026-10-01\nCAF\u00c9,security,audit,1,2026-10-01\n")
 	testkit.Check(t, err)

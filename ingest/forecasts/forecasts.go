@@ -4,7 +4,6 @@ package forecasts
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"fmt"
 	"regexp"
 	"strings"
@@ -12,13 +11,7 @@ import (
 
 	"almanac/ingest/table"
 	"almanac/schema"
-)
-
-var (
-	//go:embed merge.sql
-	merge string
-	//go:embed contradiction.sql
-	firstContradiction string
+	"almanac/sql"
 )
 
 // Report says what a file changed, and what its set now holds.
@@ -80,7 +73,7 @@ func settle(ctx context.Context, db *schema.DB, file *table.Table, set string, l
 	if err := s.stage(ctx, db); err != nil {
 		return 0, err
 	}
-	if err := db.Exec(ctx, merge); err != nil {
+	if err := db.Exec(ctx, sql.Query("forecasts/merge")); err != nil {
 		return 0, err
 	}
 	return held, cmp.Or(refuseTwoSpellings(ctx, db, file, "merged", "forecaster"), refuseContradictions(ctx, db, file))
@@ -104,7 +97,7 @@ func refuseContradictions(ctx context.Context, db *schema.DB, file *table.Table)
 	if err != nil || !exists {
 		return err
 	}
-	c, err := schema.One[contradiction](ctx, db, firstContradiction)
+	c, err := schema.One[contradiction](ctx, db, sql.Query("forecasts/contradiction"))
 	if err != nil {
 		return err
 	}

@@ -10,10 +10,11 @@ import (
 	"almanac/internal/hub/hubtest"
 	"almanac/internal/testkit"
 	"almanac/schema"
+	"almanac/schema/schematest"
 )
 
 func TestImportFromTheHubRecordsCommitAndHash(t *testing.T) {
-	server, db := hubtest.New(t, hubtest.Options{}), testkit.Warehouse(t, schema.Options{})
+	server, db := hubtest.New(t, hubtest.Options{}), schematest.Warehouse(t, schema.Options{})
 	const first = "id,n\na,1\n"
 	commit := server.Seed("owner/census", hubtest.Files{"data/1.csv": []byte(first), "data/deep/2.csv": []byte("id,n\nb,2\n"), "README.md": []byte("# Census\n")})
 	load := func(path, name string) (table.Imported, error) {
@@ -30,7 +31,7 @@ func TestImportFromTheHubRecordsCommitAndHash(t *testing.T) {
 		testkit.Check(t, err)
 		testkit.Equal(t, name, imported.Rows, c.rows)
 	}
-	testkit.Equal(t, "the record", testkit.Value[string](t, db, "SELECT concat_ws(' ', commit, file, sha256) FROM store.imports WHERE name = 'glob'"),
+	testkit.Equal(t, "the record", schematest.Value[string](t, db, "SELECT concat_ws(' ', commit, file, sha256) FROM store.imports WHERE name = 'glob'"),
 		fmt.Sprintf("%s data/1.csv %x", commit, sha256.Sum256([]byte(first))))
 
 	server.Seed("owner/census", hubtest.Files{"data/1.csv": []byte("id,n\na,9\n")})

@@ -6,7 +6,6 @@ package table
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"os"
@@ -17,10 +16,8 @@ import (
 
 	"almanac/internal/arrowfile"
 	"almanac/schema"
+	"almanac/sql"
 )
-
-//go:embed cells.sql
-var cellMacros string
 
 // Table is a file as the engine sees it, on the connection that opened it.
 type Table struct {
@@ -116,7 +113,7 @@ func (t *Table) open(ctx context.Context, path string) error {
 		t.Columns, aliases, texts = append(t.Columns, column), append(aliases, column.SQL), append(texts, column.Text())
 	}
 	return t.db.Exec(ctx, fmt.Sprintf("%s; CREATE TEMP VIEW %s AS FROM (SELECT row_number() OVER () AS row_number, * FROM %s AS file(%s)) WHERE coalesce(%s) IS NOT NULL",
-		cellMacros, t.Relation, reader, strings.Join(aliases, ", "), strings.Join(texts, ", ")))
+		sql.Query("table/cells"), t.Relation, reader, strings.Join(aliases, ", "), strings.Join(texts, ", ")))
 }
 
 // key is a header without its case, spaces and punctuation.

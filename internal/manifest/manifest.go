@@ -4,8 +4,11 @@ package manifest
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"database/sql/driver"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,8 +19,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"almanac/internal/wire"
-	"almanac/schema"
-	"almanac/sql"
 )
 
 // Name is the manifest's file name, and FormatVersion the layout of an export.
@@ -39,7 +40,7 @@ type Manifest struct {
 	Publisher     string `json:"publisher"`
 	IsSynthetic   bool   `json:"is_synthetic"`
 
-	Runs           []schema.Run    `json:"runs"`
+	Runs           []Run           `json:"runs"`
 	Definitions    []Definition    `json:"definitions"`
 	DefinitionSets []DefinitionSet `json:"definition_sets"`
 	StandIns       []StandIn       `json:"stand_ins"`
@@ -66,29 +67,12 @@ type File struct {
 	Types []string `json:"types,omitzero"`
 }
 
+// LatestPath is where an export holds the figures of its site.
+const LatestPath = "api/latest.json"
+
 // TablePath is where an export holds a table's rows of one date, given as YYYY-MM-DD.
 func TablePath(table, date string) string {
 	return fmt.Sprintf("data/%s/%s/%s/%s.parquet", table, date[:4], date[5:7], date)
-}
-
-// Definition is a stored definition. Its text is a file in the archive.
-type Definition struct {
-	Name        string    `json:"name"`
-	Role        sql.Role  `json:"role"`
-	Fingerprint string    `json:"fingerprint"`
-	IsBuiltIn   bool      `json:"is_built_in"`
-	AddedAt     time.Time `json:"added_at"`
-}
-
-// Path is where the archive holds the definition's text.
-func (d Definition) Path() string {
-	return "archive/definitions/" + sql.Definition{Name: d.Name}.File()
-}
-
-// DefinitionSet names the definitions that some runs used.
-type DefinitionSet struct {
-	Fingerprint string   `json:"fingerprint"`
-	Names       []string `json:"names"`
 }
 
 // StandIn is a comparison of two snapshots of the MCP registry.
@@ -103,8 +87,8 @@ type StandIn struct {
 }
 
 // Row is the stand-in as the warehouse holds it.
-func (s StandIn) Row() schema.Row {
-	return schema.Row{s.ID, s.AsOf, s.InBoth, s.Stayed, s.OldSHA256, s.NewSHA256, s.RecordedAt}
+func (s StandIn) Row() []driver.Value {
+	return []driver.Value{s.ID, s.AsOf, s.InBoth, s.Stayed, s.OldSHA256, s.NewSHA256, s.RecordedAt}
 }
 
 // Erratum is a fault of ours in frozen rows, which are never rewritten.
@@ -196,14 +180,26 @@ func (m *Manifest) Commitment() string {
 
 // Check requires that the file in dir is the one listed.
 func (f File) Check(dir string) error {
-	found, err := schema.HashFile(filepath.Join(dir, f.Path))
+	found, err := HashFile(filepath.Join(dir, f.Path))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return &wire.Fault{File: f.Path, Cause: "the manifest lists it, but it is missing"}
-	case err == nil && found.SHA256 != f.SHA256:
-		return wire.At(f.Path, 0, wire.Mismatch("not the file that the manifest lists", found.SHA256, f.SHA256))
+	case err == nil && found != f.SHA256:
+		return wire.At(f.Path, 0, wire.Mismatch("not the file that the manifest lists", found, f.SHA256))
 	}
 	return err
+}
+
+// HashFile reads a file to its end.
+func HashFile(path string) (wire.Hash, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return wire.Hash{}, err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return wire.Hash(hash.Sum(nil)), err
 }
 
 // SharedRuns counts the runs with which two histories begin alike.

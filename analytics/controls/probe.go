@@ -1,0 +1,107 @@
+package controls
+
+import (
+	"cmp"
+	"context"
+	"database/sql/driver"
+	"fmt"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"almanac/analytics/controls/agentcard"
+	"almanac/internal/progress"
+	"almanac/schema"
+)
+
+// ProbeResult is what a probe showed of one capsule's card.
+type ProbeResult struct {
+	CapsuleID string    `json:"capsule_id"`
+	SubjectID string    `json:"subject_id,omitzero"`
+	ProbedAt  time.Time `json:"probed_at"`
+	Result    string    `json:"result"`
+	Reason    string    `json:"reason,omitzero"`
+}
+
+// Card is a signed agent card whose control is still scheduled.
+type Card struct {
+	CapsuleID, BatchRoot string
+	agentcard.Subject
+	// LastFinding is what the latest probe said, so that saying it again adds no row.
+	LastFinding string
+
+	finding agentcard.Finding
+}
+
+// ScheduledCards lists the cards that no probe has settled.
+func ScheduledCards(ctx context.Context, db *schema.DB) ([]*Card, error) {
+	cards, err := schema.Rows[Card](ctx, db, `
+		WITH latest AS (
+			SELECT capsule_id, arg_max(result, probed_at) AS result, arg_max(concat(result, reason), probed_at) AS last_finding
+			FROM store.probes GROUP BY capsule_id
+		)
+		SELECT capsule_id, batch_root, subject_id AS card_url, body ->> '$.sources.card_sha256' AS card_sha256, state, last_finding
+		FROM store.known_capsules
+		LEFT JOIN latest USING (capsule_id)
+		WHERE kind = 'measurement.a2a_card_signature' AND state IN ('VERIFIED', 'FAILED') AND coalesce(result, 'scheduled') = 'scheduled'
+		ORDER BY capsule_id`)
+	pointers := make([]*Card, len(cards))
+	for i := range cards {
+		pointers[i] = &cards[i]
+	}
+	return pointers, err
+}
+
+// probesAtOnce is about slow hosts, not cores.
+const probesAtOnce = 8
+
+// ProbeCards verifies the cards. It needs no warehouse, which a slow host must not keep busy.
+func ProbeCards(ctx context.Context, cards []*Card, source agentcard.Source, display progress.Display) error {
+	bar := display.Count("probing cards", int64(len(cards)))
+	defer bar.Done()
+	var probes errgroup.Group
+	probes.SetLimit(probesAtOnce)
+	for _, card := range cards {
+		probes.Go(func() error {
+			defer bar.Add(1)
+			card.finding = agentcard.Probe(ctx, card.Subject, source)
+			return ctx.Err()
+		})
+	}
+	return probes.Wait()
+}
+
+// RecordProbes stores the findings that are new, with their evidence, for the next run to export.
+func RecordProbes(ctx context.Context, db *schema.DB, cards []*Card, isLive bool) ([]ProbeResult, error) {
+	nextRun, err := schema.One[int](ctx, db, "SELECT count(*) + 1 FROM store.runs")
+	if err != nil {
+		return nil, err
+	}
+	valid := func(text string) driver.Value { return schema.Null(strings.ToValidUTF8(text, "\ufffd")) }
+	results, now := []ProbeResult{}, db.Options.Clock()
+	var rows []schema.Row
+	for _, card := range cards {
+		f, change := card.finding, card.finding.Counterfactual
+		results = append(results, ProbeResult{card.CapsuleID, card.CardURL, now, string(f.Control), f.Reason})
+		if string(f.Control)+f.Reason == card.LastFinding {
+			continue
+		}
+		// The driver takes a struct only as a map.
+		evidence := []map[string]any{}
+		for _, d := range f.Evidence {
+			evidence = append(evidence, map[string]any{"url": valid(d.URL), "body": d.Body, "failure": valid(d.Failure)})
+		}
+		counterfactual := map[string]any{
+			"path": valid(change.Path), "old_value": valid(change.Old), "new_value": valid(change.New),
+			"state": valid(change.State), "sentence": valid(change.Sentence), "is_checked": change.Checked,
+		}
+		rows = append(rows, schema.Row{card.CapsuleID, card.BatchRoot, nextRun, now, isLive, agentcard.Version, string(f.Control), valid(f.Reason), counterfactual, evidence})
+	}
+	if len(rows) == 0 {
+		return results, nil
+	}
+	return results, db.Transact(ctx, func() error {
+		return cmp.Or(db.Append("store.probes", rows), db.Log(ctx, "probe", fmt.Sprintf("%d new findings", len(rows)), nil))
+	})
+}

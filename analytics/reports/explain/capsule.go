@@ -1,0 +1,67 @@
+package explain
+
+import (
+	"context"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"almanac/internal/wire"
+	"almanac/schema"
+	"almanac/sql"
+)
+
+// explainCapsule asks small queries, which are planned far sooner than one that joins them all.
+func explainCapsule(ctx context.Context, db *schema.DB, key int64) (*Explained, error) {
+	stored, err := schema.One[struct {
+		Explained
+		Text, KeyID string
+	}](ctx, db, `
+		SELECT capsule_id, capsule.kind, subject_id, facet_v1(claim, facet_member) AS facet, state, observed_at, batch_root, body AS text, key_id
+		FROM store.known_capsules AS capsule
+		JOIN store.batches USING (batch_root)
+		JOIN store.documents ON sha256 = record_sha256
+		WHERE capsule_key = ?`, key)
+	if err != nil {
+		return nil, err
+	}
+	c := &stored.Explained
+	c.Body = jsontext.Value(stored.Text)
+	leaves, err := db.Leaves(ctx, c.BatchRoot)
+	if err != nil {
+		return nil, err
+	}
+	index, _ := slices.BinarySearchFunc(leaves, c.CapsuleID, wire.Hash.Compare)
+	c.Proof = Proof{Index: index, Leaves: len(leaves), Path: wire.ProveInclusion(leaves, index), KeyID: stored.KeyID}
+	// The proof starts from the body, so that it also shows the body to be the signed one.
+	parsed, err := new(wire.Parser).Verify([]byte(stored.Text))
+	c.Proof.Verifies = err == nil && wire.CheckInclusion(parsed.ID, index, len(leaves), c.Proof.Path, c.BatchRoot) == nil
+
+	reactions, err := schema.Rows[Reaction](ctx, db, sql.Query("explain/reaction"), key)
+	if err != nil || len(reactions) == 0 {
+		return c, err
+	}
+	c.Reaction = &reactions[0]
+	return c, c.Reaction.complete(ctx, db, key, c.CapsuleID)
+}
+
+// complete fills the reaction's lists.
+func (r *Reaction) complete(ctx context.Context, db *schema.DB, key int64, id wire.Hash) (err error) {
+	if r.Predictions, err = schema.Rows[Prediction](ctx, db, sql.Query("explain/predictions"), key, r.Outcome); err != nil {
+		return err
+	}
+	if r.Arithmetic, err = schema.Rows[Shrinkage](ctx, db, sql.Query("explain/arithmetic"), key); err != nil {
+		return err
+	}
+	// A step is credited to a predictor only if it gives exactly the probability that was frozen.
+	for i, step := range r.Arithmetic {
+		if !slices.ContainsFunc(r.Predictions, func(p Prediction) bool { return p.Predictor == step.Gives && p.Probability == step.Value }) {
+			r.Arithmetic[i].Gives = ""
+		}
+	}
+	if r.Refusals, err = schema.Rows[Refusal](ctx, db, sql.Query("explain/refusals"), key); err != nil {
+		return err
+	}
+	r.Probes, err = schema.Rows[Probe](ctx, db, "SELECT probed_at, result, reason FROM store.probes WHERE capsule_id = ? ORDER BY probed_at", id.String())
+	return err
+}

@@ -1,0 +1,139 @@
+// Package folder writes what an export and a backup share: the archive of signed
+// files and the manifest, put in place together with whatever else is planned.
+package folder
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
+
+	"almanac/internal/manifest"
+	"almanac/internal/progress"
+	"almanac/schema"
+)
+
+// Report says what an export or a backup wrote.
+type Report struct {
+	Dir string `json:"dir"`
+	// Days are those whose files were derived.
+	Days            []string `json:"days_written"`
+	FilesWritten    int      `json:"files_written"`
+	Files           int      `json:"files"`
+	Bytes           int64    `json:"bytes"`
+	WithheldBatches int      `json:"withheld_batches"`
+}
+
+// Writer writes one export or backup.
+type Writer struct {
+	*folder
+	DB                *schema.DB
+	Manifest          *manifest.Manifest
+	tasks, largeTasks []Task
+	// signed are the paths of the archive's signed files.
+	signed map[string]bool
+	Report Report
+}
+
+// Task writes some files, through a connection that it has to itself.
+type Task func(context.Context, *schema.DB) error
+
+// A task past either size needs all of the engine's memory, and so runs alone.
+const (
+	LargeCapsules = 60_000
+	LargeBytes    = 24 << 20
+)
+
+// Plan adds a task.
+func (w *Writer) Plan(isLarge bool, t Task) {
+	if isLarge {
+		w.largeTasks = append(w.largeTasks, t)
+	} else {
+		w.tasks = append(w.tasks, t)
+	}
+}
+
+// Write does what an export and a backup share. plan adds tasks, and finish adds the files that describe the others.
+func Write(ctx context.Context, db *schema.DB, dir, format string, display progress.Display, plan, finish func(*Writer) error) (_ Report, err error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return Report{}, err
+	}
+	unlock, err := Lock(ctx, db.Options, dir)
+	if err != nil {
+		return Report{}, err
+	}
+	defer func() { err = errors.Join(err, unlock()) }()
+	w := &Writer{DB: db, signed: map[string]bool{}, Report: Report{Dir: dir, Days: []string{}}}
+	if w.folder, err = openFolder(dir, format); err != nil {
+		return Report{}, err
+	}
+	defer w.abandon()
+	if w.Manifest, err = describeHistory(ctx, db, format); err != nil {
+		return Report{}, err
+	}
+	for _, step := range []func() error{
+		func() error { return plan(w) },
+		func() error { return w.planArchive(ctx) },
+		func() error {
+			return RequireExtends(dir, w.Manifest, w.Previous, func(path string) bool { return w.signed[path] })
+		},
+		func() error { return w.perform(ctx, display) },
+		func() error { return finish(w) },
+	} {
+		if err := step(); err != nil {
+			return Report{}, err
+		}
+	}
+	w.Report.FilesWritten, err = w.commit(w.Manifest)
+	w.Report.Files, w.Report.WithheldBatches = len(w.Manifest.Files)+1, len(w.Manifest.WithheldBatches)
+	for _, file := range w.Manifest.Files {
+		w.Report.Bytes += file.Size
+	}
+	return w.Report, err
+}
+
+// Lock keeps two jobs from using one export at once. The folder itself is the lock.
+func Lock(ctx context.Context, o schema.Options, dir string) (unlock func() error, err error) {
+	o.Path = filepath.Clean(dir)
+	return o.Lock(ctx, dir)
+}
+
+// perform does the tasks on all cores. The engine is held to one thread, the
+// caller's own, for each query: that fixes the order of rows and the layout of
+// Parquet files, whatever the number of cores.
+func (w *Writer) perform(ctx context.Context, display progress.Display) error {
+	total := len(w.tasks) + len(w.largeTasks)
+	if total == 0 {
+		return nil
+	}
+	if err := w.DB.Exec(ctx, "SET GLOBAL threads = 1; SET GLOBAL preserve_insertion_order = true"); err != nil {
+		return err
+	}
+	bar := display.Count("writing files", int64(total))
+	defer bar.Done()
+	if err := w.performAtMost(ctx, w.DB.Options.Cores(), w.tasks, bar.Add); err != nil {
+		return err
+	}
+	if err := w.performAtMost(ctx, 1, w.largeTasks, bar.Add); err != nil {
+		return err
+	}
+	return w.DB.Exec(ctx, "SET GLOBAL threads = ?", w.DB.Options.Cores())
+}
+
+func (w *Writer) performAtMost(ctx context.Context, atOnce int, tasks []Task, done func(int64)) error {
+	workers, working := errgroup.WithContext(ctx)
+	workers.SetLimit(atOnce)
+	for _, Task := range tasks {
+		workers.Go(func() error {
+			defer done(1)
+			db, err := w.DB.Connect(working)
+			if err != nil {
+				return err
+			}
+			return errors.Join(Task(working, db), db.Close())
+		})
+	}
+	return workers.Wait()
+}

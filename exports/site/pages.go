@@ -1,0 +1,120 @@
+// Package site writes and serves the files that describe a whole export.
+package site
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"embed"
+	"fmt"
+	html "html/template"
+	"math"
+	"slices"
+	"strings"
+	plain "text/template"
+	"time"
+
+	"almanac/exports/folder"
+	"almanac/internal/claims"
+	"almanac/internal/manifest"
+	"almanac/internal/text"
+)
+
+//go:embed templates
+var files embed.FS
+
+// Write writes latest.json, the claims, the card and the site.
+func Write(ctx context.Context, w *folder.Writer, s *Summary) error {
+	s.complete(w.Manifest, w.Listed())
+	var latest bytes.Buffer
+	stated, err := claims.Format(s.claims())
+	if err = cmp.Or(err, text.JSON(&latest, s)); err != nil {
+		return err
+	}
+	card, err := card(ctx, w, s)
+	if err != nil {
+		return err
+	}
+	pages := map[string][]byte{manifest.LatestPath: latest.Bytes(), "claims.toml": stated, "README.md": card, "_headers": headersFile()}
+	site, err := html.New("").Funcs(formats).ParseFS(files, "templates/*.html", "templates/*.css")
+	if err != nil {
+		return err
+	}
+	type titled struct {
+		home
+		Title string
+	}
+	for name, title := range map[string]string{"index.html": "", "method.html": "Method"} {
+		var page bytes.Buffer
+		if err := site.ExecuteTemplate(&page, name, titled{home{s}, title}); err != nil {
+			return err
+		}
+		pages[name] = page.Bytes()
+	}
+	for path, data := range pages {
+		if err := w.Write(path, data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// formats are how figures are written on the pages.
+var formats = plain.FuncMap{
+	"number":   text.Number[int],
+	"count":    text.Count[int],
+	"kind":     func(kind string) string { return strings.TrimPrefix(kind, "measurement.") },
+	"markdown": text.Markdown,
+	"score":    func(value float64) string { return text.Score(&value) },
+	"maybe":    text.Score,
+	"signed":   func(value float64) string { return strings.Replace(fmt.Sprintf("%+.4f", value), "-", "−", 1) },
+	"percent":  func(part, whole int) string { return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(max(whole, 1))) },
+	"date":     func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
+	"minute":   func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") + " UTC" },
+	"age":      func(from, to time.Time) string { return text.Age(to.Sub(from)) },
+	"infinite": func(value float64) bool { return math.IsInf(value, 0) },
+}
+
+// headlineQuery gives the headline figure from the scores, in a warehouse or an export.
+const headlineQuery = "SELECT avg(brier) FROM scores WHERE predictor = 'published'"
+
+// claims states the headline figures. Each query runs on the warehouse and on the export alike.
+func (s *Summary) claims() []claims.Claim {
+	// Before the first run the counts are zero, as of any time before it.
+	asOf := cmp.Or(s.Cutoff, time.Unix(0, 0)).UTC()
+	var all []claims.Claim
+	add := func(name, query string, stated, tolerance float64) {
+		all = append(all, claims.Claim{Name: name, Query: query, Stated: stated, Tolerance: tolerance, AsOf: asOf})
+	}
+	if h := s.Headline; h != nil {
+		add("Brier score of published", headlineQuery, h.Brier, 1e-9)
+		for name, value := range map[string]float64{"reliability": h.Reliability, "resolution": h.Resolution, "uncertainty": h.Uncertainty} {
+			add(name+" of published", "SELECT "+name+" FROM scoreboard WHERE forecast_set = 'capsules' AND predictor = 'published'", value, 1e-9)
+		}
+		slices.SortFunc(all[1:], func(a, b claims.Claim) int { return strings.Compare(a.Name, b.Name) })
+	}
+	for _, row := range s.Scoreboard {
+		if isBaseline(row.Predictor) {
+			add("Brier score of "+row.Predictor, strings.Replace(headlineQuery, published, row.Predictor, 1), row.Brier, 1e-9)
+		}
+	}
+	add("predictions", "SELECT count(*) FROM reactions", float64(s.Coverage.Predictions), 0)
+	for _, status := range (home{s}).Statuses() {
+		add("predictions that are "+status.Name, "SELECT count(*) FROM outcomes WHERE status = '"+status.Name+"'", float64(status.N), 0)
+	}
+	return all
+}
+
+// baselines says what each baseline knows.
+var baselines = map[string]string{
+	"always-half":    "always says 0.5",
+	"kind-base-rate": "knows how often its kind has stayed",
+	"last-outcome":   "is certain the last outcome repeats",
+}
+
+func family(predictor string) string {
+	name, _, _ := strings.Cut(predictor, "/")
+	return name
+}
+
+func isBaseline(predictor string) bool { return baselines[family(predictor)] != "" }

@@ -1,0 +1,156 @@
+package site
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"almanac/exports/days"
+	"almanac/internal/manifest"
+	"almanac/schema"
+)
+
+// The series that reactions carry, and the family that skill is measured against.
+const (
+	published = "published"
+	reference = "kind-base-rate/"
+)
+
+// Summary is api/latest.json, and all that the site and the card show. Its
+// figures are read from the views; none is computed here.
+type Summary struct {
+	Schema      string `json:"schema"`
+	Notice      string `json:"notice"`
+	Publisher   string `json:"publisher"`
+	IsSynthetic bool   `json:"is_synthetic"`
+	// ComputedAt is when the last run was made, so that exporting again changes nothing.
+	ComputedAt        time.Time `json:"computed_at,omitzero"`
+	Cutoff            time.Time `json:"cutoff,omitzero"`
+	Commitment        string    `json:"commitment,omitzero"`
+	NewestObservation time.Time `json:"newest_observation_at,omitzero"`
+
+	// Headline is nil until a prediction has been scored.
+	Headline    *Score       `json:"headline"`
+	Verdict     string       `json:"verdict"`
+	Scoreboard  []Score      `json:"scoreboard"`
+	Comparisons []Comparison `json:"comparisons"`
+	Calibration []Point      `json:"calibration"`
+	ByKind      []Part       `json:"by_kind"`
+	ByDay       []Part       `json:"by_day"`
+	ByHindcast  []Part       `json:"by_hindcast"`
+	Coverage    Coverage     `json:"coverage"`
+	Controls    []Tally      `json:"control_tally"`
+	Probes      []Tally      `json:"probes"`
+
+	StandIns   []manifest.StandIn      `json:"stand_ins"`
+	Errata     []manifest.Erratum      `json:"errata"`
+	Supersedes []manifest.Supersession `json:"supersedes"`
+	// Files are the paths of the day files. The manifest has their hashes.
+	Files []string `json:"files"`
+}
+
+// Score is one row of the scoreboard.
+type Score struct {
+	Label string `json:"label"`
+	schema.Scores
+}
+
+// Comparison is one pair of predictors.
+type Comparison struct {
+	Label string `json:"label"`
+	schema.Comparison
+}
+
+// Point is one point of a reliability diagram.
+type Point struct {
+	Label       string  `json:"label"`
+	Predictor   string  `json:"predictor"`
+	Method      string  `json:"method"`
+	From        float64 `json:"probability_low"`
+	To          float64 `json:"probability_high"`
+	Probability float64 `json:"mean_probability"`
+	Observed    float64 `json:"observed_rate"`
+	N           int     `json:"n"`
+}
+
+// Part is the published series and its reference within one kind, day or timing.
+type Part struct {
+	Label          string   `json:"label"`
+	Kind           string   `json:"kind,omitzero"`
+	Day            string   `json:"day,omitzero"`
+	IsHindcast     *bool    `json:"is_hindcast,omitzero"`
+	N              int      `json:"n"`
+	Unchanged      int      `json:"n_unchanged"`
+	Brier          float64  `json:"brier"`
+	ReferenceBrier float64  `json:"reference_brier"`
+	Skill          *float64 `json:"skill"`
+}
+
+// Coverage counts what was predicted and what became of it.
+type Coverage struct {
+	Label       string `json:"label"`
+	Runs        int    `json:"runs"`
+	Predictions int    `json:"predictions"`
+	Scored      int    `json:"scored"`
+	Open        int    `json:"open"`
+	Unscored    int    `json:"unscored"`
+	Superseded  int    `json:"superseded"`
+	Ambiguous   int    `json:"ambiguous"`
+	Hindcasts   int    `json:"hindcasts"`
+
+	VerifiedBatches int `json:"verified_batches"`
+	// CarriedBatches are those of the newest index that an earlier one listed.
+	CarriedBatches  int `json:"carried_batches"`
+	MissingBatches  int `json:"missing_batches"`
+	RefusedBatches  int `json:"refused_batches"`
+	WaitingBatches  int `json:"batches_without_a_reaction"`
+	WithheldBatches int `json:"withheld_batches"`
+}
+
+// Tally counts one result of one control.
+type Tally struct {
+	Label   string `json:"label"`
+	Kind    string `json:"kind,omitzero"`
+	Control string `json:"control"`
+	Result  string `json:"result"`
+	N       int    `json:"n"`
+}
+
+// complete adds what the manifest knows to what the query gave.
+func (s *Summary) complete(m *manifest.Manifest, files []manifest.File) {
+	s.Schema, s.Notice, s.Publisher, s.IsSynthetic = "almanac.latest/1", days.Notice, m.Publisher, m.IsSynthetic
+	s.StandIns, s.Errata, s.Supersedes, s.Commitment = m.StandIns, m.Errata, m.Supersedes, m.Commitment()
+	if i := slices.IndexFunc(s.Scoreboard, func(row Score) bool { return row.Predictor == published }); i >= 0 {
+		s.Headline = &s.Scoreboard[i]
+	}
+	s.Verdict = s.verdict()
+	for _, file := range files {
+		if days.Path.MatchString(file.Path) {
+			s.Files = append(s.Files, file.Path)
+		}
+	}
+}
+
+// Against is the published series compared with the latest version of the reference.
+func (s *Summary) Against() *Comparison {
+	for _, c := range slices.Backward(s.Comparisons) {
+		if c.A == published && strings.HasPrefix(c.B, reference) {
+			return &c
+		}
+	}
+	return nil
+}
+
+func (s *Summary) verdict() string {
+	switch c := s.Against(); {
+	case c == nil:
+		return "Nothing has been scored yet, so there is no figure for skill."
+	case c.High == nil:
+		return "Too little has been scored to tell whether the published predictions have skill."
+	case c.Verdict == "better":
+		return "The published predictions show skill: they beat the base rate of their kind by more than chance would explain."
+	case c.Verdict == "worse":
+		return "The published predictions show no skill: they do worse than the base rate of their kind."
+	}
+	return "The published predictions have shown no skill beyond the base rate of their kind: the difference is within chance."
+}
