@@ -9,6 +9,7 @@ import (
 	"almanac/internal/progress"
 	"almanac/internal/wire"
 	"almanac/schema"
+	"almanac/sql"
 )
 
 // groupCapsules is about how many capsules one transaction takes. A commit for
@@ -96,7 +97,7 @@ func (l *loader) loadGroup(ctx context.Context, batches []*batchCopy, bar progre
 			l.refuse(&c, fault, b.evidence(b.fileHash), b.record.Summary)
 		}
 		if b.faults[0].Retry {
-			l.keep(&c, b.verdict, schema.File{SHA256: b.fileHash, Path: b.file.path})
+			l.keep(&c, b.verdict, schema.File{SHA256: b.fileHash, Path: b.file.Path})
 		}
 	}
 	if err := l.commit(ctx, c); err != nil {
@@ -127,19 +128,6 @@ func (l *loader) newStream(ctx context.Context, batches []*batchCopy, bar progre
 	return s, err
 }
 
-// findCopies notes the ids that batches from one key on share with any batch.
-// Four bytes of each id find the few rows whose whole ids need comparing.
-const findCopies = `
-	INSERT INTO store.copies
-	WITH suspects AS (
-		SELECT id_prefix FROM store.capsules
-		WHERE id_prefix IN (SELECT id_prefix FROM store.capsules WHERE batch_key >= ?)
-		GROUP BY id_prefix HAVING count(*) > 1
-	)
-	SELECT capsule_key, batch_key, capsule_id
-	FROM (FROM store.capsules SEMI JOIN suspects USING (id_prefix) QUALIFY count(*) OVER (PARTITION BY capsule_id) > 1)
-	ANTI JOIN store.copies USING (capsule_key)`
-
 func (l *loader) verifyGroup(ctx context.Context, s *stream) error {
 	first := s.checks[0]
 	if l.checkOnly || l.held.batches[first.record.Root.String()] {
@@ -152,7 +140,7 @@ func (l *loader) verifyGroup(ctx context.Context, s *stream) error {
 	if err := l.db.Exec(ctx, "INSERT INTO store.capsules FROM "+table); err != nil || s.hasFaults.Load() {
 		return err
 	}
-	return l.db.Exec(ctx, findCopies, first.batchKey)
+	return l.db.Exec(ctx, sql.Query("ingest/find_copies"), first.batchKey)
 }
 
 // accept records a group of verified copies.
@@ -161,7 +149,7 @@ func (l *loader) accept(ctx context.Context, checks []*batchCheck) error {
 	for _, b := range checks {
 		root := b.record.Root
 		isNew := !l.held.batches[root.String()]
-		if b.file.isPublic && l.show(&c, root) && !isNew {
+		if b.file.IsPublic && l.show(&c, root) && !isNew {
 			l.report.Shown++
 		}
 		if !isNew {
@@ -174,7 +162,7 @@ func (l *loader) accept(ctx context.Context, checks []*batchCheck) error {
 				return err
 			}
 		}
-		stored.Path = cmp.Or(stored.Path, b.file.path)
+		stored.Path = cmp.Or(stored.Path, b.file.Path)
 		c.files = append(c.files, stored)
 		c.add("batches", b.batchKey, root.String(), b.hash.String(), stored.SHA256.String(), b.record.Kind, b.record.AsOf, b.firstKey, b.record.Capsules)
 		l.held.batches[root.String()] = true

@@ -15,54 +15,32 @@ import (
 	"almanac/internal/wire"
 )
 
-// A capsules file is JSON text, the same gzipped, or Parquet. Its first bytes say which.
-type encoding int
-
-const (
-	plainText encoding = iota
-	gzipped
-	parquetFile
-)
-
-func encodingOf(f *os.File) encoding {
-	var magic [4]byte
-	_, _ = f.ReadAt(magic[:], 0) // a shorter file is text
-	switch {
-	case string(magic[:2]) == "\x1f\x8b":
-		return gzipped
-	case string(magic[:]) == "PAR1":
-		return parquetFile
-	}
-	return plainText
-}
-
 // capsuleReader gives the capsules of a file one by one.
 type capsuleReader struct {
-	file     *os.File
-	encoding encoding
+	file   *os.File
+	isGzip bool
 	// next gives a capsule, valid until the next call, and its line or row; then io.EOF.
 	next func() ([]byte, int, error)
 	// labels are the other text columns of a Parquet file's latest row.
 	labels []string
 }
 
-// openCapsules refuses to give more than limit bytes of text.
+// openCapsules reads JSON text, the same gzipped, or Parquet, as the first bytes say. It refuses to give more than limit bytes of text.
 func openCapsules(path string, limit int64) (*capsuleReader, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	r := &capsuleReader{file: f, encoding: encodingOf(f)}
+	var magic [4]byte
+	_, _ = f.ReadAt(magic[:], 0) // a shorter file is text
+	r := &capsuleReader{file: f, isGzip: string(magic[:2]) == "\x1f\x8b"}
 	var text io.Reader = f
-	switch r.encoding {
-	case parquetFile:
+	if r.isGzip {
+		text, err = gzip.NewReader(bufio.NewReaderSize(f, 64<<10))
+	}
+	if string(magic[:]) == "PAR1" {
 		err = r.openParquet(limit)
-	case gzipped:
-		if text, err = gzip.NewReader(bufio.NewReaderSize(f, 64<<10)); err != nil {
-			break
-		}
-		fallthrough
-	default:
+	} else if err == nil {
 		r.next = wire.NewSplitter(&boundedText{text: text, limit: limit}).Next
 	}
 	if err != nil {
@@ -140,24 +118,27 @@ func (r *capsuleReader) openParquet(limit int64) (err error) {
 	return nil
 }
 
-// linesFile is a gzipped capsules file being written.
-type linesFile struct {
-	file   *os.File
-	zipper *gzip.Writer
-}
-
-func createLines(dir string) (*linesFile, error) {
-	f, err := os.CreateTemp(dir, "")
-	if err != nil {
-		return nil, err
+// split writes each set of rows, counted from zero, to a new file of gzipped lines in dir, in one pass.
+func (r *capsuleReader) split(dir string, sets ...[]int) (paths []string, err error) {
+	targets := map[int][]io.Writer{}
+	for _, rows := range sets {
+		file, failure := os.CreateTemp(dir, "")
+		if failure != nil {
+			return nil, failure
+		}
+		zipper := gzip.NewWriter(file)
+		defer func() { err = errors.Join(err, zipper.Close(), file.Close()) }()
+		paths = append(paths, file.Name())
+		for _, row := range rows {
+			targets[row] = append(targets[row], zipper)
+		}
 	}
-	return &linesFile{file: f, zipper: gzip.NewWriter(f)}, nil
+	for row := 0; len(targets) > 0 && err == nil; row++ {
+		var capsule []byte
+		if capsule, _, err = r.next(); err == nil {
+			_, err = fmt.Fprintf(io.MultiWriter(targets[row]...), "%s\n", capsule)
+		}
+		delete(targets, row)
+	}
+	return paths, err
 }
-
-// add keeps its error for close, as the gzip writer does.
-func (f *linesFile) add(capsule []byte) {
-	_, _ = f.zipper.Write(capsule)
-	_, _ = f.zipper.Write([]byte{'\n'})
-}
-
-func (f *linesFile) close() error { return cmp.Or(f.zipper.Close(), f.file.Close()) }

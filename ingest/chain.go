@@ -8,6 +8,7 @@ import (
 
 	"almanac/internal/wire"
 	"almanac/schema"
+	"almanac/sql"
 )
 
 // chain makes the checks that an index cannot have alone, each once, as soon as
@@ -26,22 +27,8 @@ func (c *chain) open(ctx context.Context, l *loader, copies []*batchCopy) (err e
 		offered[i] = batch.record.Root.String()
 	}
 	c.leaves = map[wire.Hash][]wire.Hash{}
-	c.waiting, err = l.storedIndexes(ctx, `
-		SELECT index_sha256 FROM store.indexes
-		EXCEPT SELECT index_sha256 FROM store.index_checks WHERE check_name = 'root'
-		EXCEPT SELECT index_sha256 FROM store.listings
-			WHERE batch_root NOT IN (SELECT batch_root FROM store.batches UNION ALL SELECT unnest(?::VARCHAR[]))`, offered)
+	c.waiting, err = l.verifiedDocuments(ctx, sql.Query("ingest/checkable_roots"), offered)
 	return err
-}
-
-func (l *loader) storedIndexes(ctx context.Context, hashes string, args ...any) ([]*verdict, error) {
-	indexes, err := storedDocuments(ctx, l.db, hashes, args...)
-	for _, v := range indexes {
-		if v.verify(l.trusted); v.fault != nil {
-			return nil, v.fault
-		}
-	}
-	return indexes, err
 }
 
 // checkRoots checks index_root for the indexes whose batches are all held now.
@@ -101,22 +88,12 @@ func (c *chain) forgetLeaves() {
 	c.leaves = needed
 }
 
-// uncheckedLinks are the links of which both ends are held.
-const uncheckedLinks = `
-	SELECT link.index_sha256, check_name, target
-	FROM (
-		SELECT index_sha256, 'previous' AS check_name, prev_index_sha256 AS target FROM store.indexes
-		UNION ALL
-		SELECT index_sha256, 'reissue', supersedes_sha256 FROM store.indexes
-	) AS link
-	SEMI JOIN store.indexes AS held ON held.index_sha256 = target
-	ANTI JOIN store.index_checks USING (index_sha256, check_name)`
-
 // close makes the remaining checks.
 func (c *chain) close(ctx context.Context, l *loader) error {
 	if err := c.checkRoots(ctx, l); err != nil {
 		return err
 	}
+	uncheckedLinks := sql.Query("ingest/unchecked_links")
 	links, err := schema.Rows[struct {
 		IndexSHA256, Target wire.Hash
 		CheckName           string
@@ -124,7 +101,7 @@ func (c *chain) close(ctx context.Context, l *loader) error {
 	if err != nil || len(links) == 0 {
 		return err
 	}
-	ends, err := l.storedIndexes(ctx, "SELECT unnest([index_sha256, target]) FROM ("+uncheckedLinks+")")
+	ends, err := l.verifiedDocuments(ctx, "SELECT unnest([index_sha256, target]) FROM ("+uncheckedLinks+")")
 	if err != nil {
 		return err
 	}

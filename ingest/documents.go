@@ -11,13 +11,17 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"almanac/ingest/source"
 	"almanac/internal/wire"
 	"almanac/schema"
 )
 
+// offered lets a verdict embed a document without hiding its field Document.
+type offered = source.Document
+
 // verdict is a document after verification.
 type verdict struct {
-	*document
+	*offered
 	hash, sidecarHash wire.Hash
 	// One of record and index is filled, after a fault only with what the document claims.
 	record wire.Record
@@ -27,7 +31,7 @@ type verdict struct {
 
 func (v *verdict) verify(keys wire.Keys) {
 	var err error
-	if v.role == recordRole {
+	if v.Role == source.Record {
 		v.record, err = v.Record(keys)
 	} else {
 		v.index, err = v.Index(keys)
@@ -44,9 +48,9 @@ func (v *verdict) evidence(capsules wire.Hash) wire.Hash {
 }
 
 // loadDocuments verifies and stores records and indexes, and gives the records whose capsules are wanted.
-func (l *loader) loadDocuments(ctx context.Context, documents []*document) ([]*verdict, error) {
+func (l *loader) loadDocuments(ctx context.Context, found source.Found) ([]*verdict, error) {
 	var c changes
-	for _, name := range l.oversized {
+	for _, name := range found.Oversized {
 		cause := wire.ErrDocumentTooLarge.Error()
 		if !strings.HasSuffix(name, ".json") {
 			cause = "file is past the limit of eight times its record's uncompressed_bytes, plus 1 MiB"
@@ -54,7 +58,7 @@ func (l *loader) loadDocuments(ctx context.Context, documents []*document) ([]*v
 		l.refuse(&c, &wire.Fault{File: name, Cause: cause}, wire.Sum([]byte(path.Base(path.Dir(name))+path.Base(name))), wire.Summary{})
 	}
 	var records []*verdict
-	for _, v := range l.examine(documents) {
+	for _, v := range l.examine(found.Documents) {
 		if v.fault != nil {
 			if l.refuse(&c, v.fault, v.evidence(wire.Hash{}), v.record.Summary); v.fault.Retry {
 				if err := l.keepWithCapsules(&c, v); err != nil {
@@ -65,17 +69,17 @@ func (l *loader) loadDocuments(ctx context.Context, documents []*document) ([]*v
 		}
 		if l.held.documents[v.hash.String()] == nil {
 			l.held.documents[v.hash.String()] = &heldDocument{}
-			c.add("documents", v.hash.String(), string(v.role), cmp.Or(v.record.KeyID, v.index.KeyID), v.sidecarHash.String(),
+			c.add("documents", v.hash.String(), string(v.Role), cmp.Or(v.record.KeyID, v.index.KeyID), v.sidecarHash.String(),
 				gitOID(v.Document), strings.ToValidUTF8(v.Name, "\ufffd"), l.db.Options.Clock(), v.Document, v.Sidecar)
 			v.addRows(&c)
-			if v.role == indexRole {
+			if v.Role == source.Index {
 				l.report.Indexes++
 			}
 		}
-		if v.isPublic {
+		if v.IsPublic {
 			l.show(&c, v.hash)
 		}
-		if v.role == recordRole {
+		if v.Role == source.Record {
 			records = append(records, v)
 		}
 	}
@@ -86,18 +90,18 @@ func (l *loader) loadDocuments(ctx context.Context, documents []*document) ([]*v
 }
 
 // examine verifies the documents that could add anything, and orders them by content, not by source.
-func (l *loader) examine(documents []*document) []*verdict {
+func (l *loader) examine(documents []*source.Document) []*verdict {
 	var verdicts []*verdict
 	var verifiers errgroup.Group
 	verifiers.SetLimit(l.db.Options.Cores())
 	held := map[string]bool{}
 	for _, d := range documents {
-		v := &verdict{document: d, hash: wire.Sum(d.Document), sidecarHash: wire.Sum(d.Sidecar)}
+		v := &verdict{offered: d, hash: wire.Sum(d.Document), sidecarHash: wire.Sum(d.Sidecar)}
 		known := l.held.documents[v.hash.String()]
 		if known != nil && l.held.batches[known.BatchRoot] {
 			held[known.BatchRoot] = true
 		}
-		if l.held.isSettled(known, d.isPublic) && known.SidecarSHA256 == v.sidecarHash.String() {
+		if !l.held.WantsDocument(v.hash.String(), d.IsPublic) && known.SidecarSHA256 == v.sidecarHash.String() {
 			continue
 		}
 		verdicts = append(verdicts, v)
@@ -117,7 +121,7 @@ func (l *loader) examine(documents []*document) []*verdict {
 // addRows adds what a verified document says.
 func (v *verdict) addRows(c *changes) {
 	hash := v.hash.String()
-	if r := v.record; v.role == recordRole {
+	if r := v.record; v.Role == source.Record {
 		c.add("records", hash, r.Root.String(), r.Adapter, r.Kind, r.Capsules, r.AsOf)
 		return
 	}
@@ -144,7 +148,7 @@ func gitOID(data []byte) string {
 func storedDocuments(ctx context.Context, db *schema.DB, hashes string, args ...any) ([]*verdict, error) {
 	type stored struct {
 		SHA256            wire.Hash
-		Role              role
+		Role              source.Role
 		Origin            string
 		Document, Sidecar []byte
 	}
@@ -157,7 +161,18 @@ func storedDocuments(ctx context.Context, db *schema.DB, hashes string, args ...
 	verdicts := make([]*verdict, len(rows))
 	for i, row := range rows {
 		signed := wire.Signed{Name: row.Origin, SidecarName: row.Origin + " (sidecar)", Document: row.Document, Sidecar: row.Sidecar}
-		verdicts[i] = &verdict{document: &document{Signed: signed, role: row.Role}, hash: row.SHA256, sidecarHash: wire.Sum(row.Sidecar)}
+		verdicts[i] = &verdict{offered: &source.Document{Signed: signed, Role: row.Role}, hash: row.SHA256, sidecarHash: wire.Sum(row.Sidecar)}
 	}
 	return verdicts, err
+}
+
+// verifiedDocuments is storedDocuments, with what they say.
+func (l *loader) verifiedDocuments(ctx context.Context, hashes string, args ...any) ([]*verdict, error) {
+	documents, err := storedDocuments(ctx, l.db, hashes, args...)
+	for _, v := range documents {
+		if v.verify(l.trusted); v.fault != nil {
+			return nil, v.fault
+		}
+	}
+	return documents, err
 }

@@ -42,14 +42,15 @@ func readHoldings(ctx context.Context, db *schema.DB) (holdings, error) {
 	return h, err
 }
 
-// wants reports whether a copy of a batch would add anything: the batch, or leave to show it.
-func (h holdings) wants(root string, isPublic bool) bool {
+// WantsBatch reports whether a copy of a batch would add anything: the batch, or leave to show it.
+func (h holdings) WantsBatch(root string, isPublic bool) bool {
 	return !h.batches[root] || isPublic && !h.shown[root]
 }
 
-// isSettled reports that another copy of a document, and of its batch, would add nothing.
-func (h holdings) isSettled(d *heldDocument, isPublic bool) bool {
-	return d != nil && (!isPublic || h.shown[d.SHA256]) && (d.BatchRoot == "" || !h.wants(d.BatchRoot, isPublic))
+// WantsDocument reports whether another copy of a document, or of its batch, would add anything.
+func (h holdings) WantsDocument(hash string, isPublic bool) bool {
+	d := h.documents[hash]
+	return d == nil || isPublic && !h.shown[d.SHA256] || d.BatchRoot != "" && h.WantsBatch(d.BatchRoot, isPublic)
 }
 
 // show records that exports may show a document or a batch, and reports whether that is new.

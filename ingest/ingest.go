@@ -1,8 +1,7 @@
-// Package ingest turns sources into verified rows.
+// Package ingest turns signed files into verified rows.
 //
-// Every source ends up as files on disk (source.go), in which find.go picks out
-// signed documents and capsules files. documents.go verifies and stores the
-// documents, batches.go the capsules, and chain.go checks the indexes against both.
+// gather.go has the sources bring their files to disk. documents.go verifies and stores
+// the documents, batches.go the capsules, and chain.go checks the indexes against both.
 package ingest
 
 import (
@@ -13,10 +12,15 @@ import (
 	"os"
 	"slices"
 
+	"almanac/ingest/source"
 	"almanac/internal/progress"
 	"almanac/internal/wire"
 	"almanac/schema"
+	"almanac/sql"
 )
+
+// Remote says how to reach sources that are not on this machine.
+type Remote = source.Remote
 
 // Options say what to load and whom to trust.
 type Options struct {
@@ -79,7 +83,7 @@ func Ingest(ctx context.Context, db *schema.DB, o Options) (Report, error) {
 	err := l.run(ctx)
 	if r := l.report; err != nil || r.HasChanged() {
 		detail := fmt.Sprintf("%d indexes, %d batches, %d capsules, %d refusals", r.Indexes, r.Batches, r.Capsules, len(r.Refusals))
-		err = cmp.Or(err, db.Log(ctx, "ingest", detail, err))
+		err = errors.Join(err, db.Log(ctx, "ingest", detail, err))
 	}
 	return l.report, err
 }
@@ -109,9 +113,7 @@ type loader struct {
 	held    holdings
 	chain   chain
 	// isLoading mirrors the warehouse's flag.
-	isLoading bool
-	// oversized names remote files that were past their limit, and so were not downloaded.
-	oversized     []string
+	isLoading     bool
 	report        Report
 	looseCapsules int
 }
@@ -129,7 +131,7 @@ func (l *loader) run(ctx context.Context) (err error) {
 	if l.trusted, err = trustedKeys(ctx, l.db, l.Keys); err != nil {
 		return err
 	}
-	found, unreachable, err := l.gather(ctx)
+	found, unreachable, err := l.gather(ctx, source.Request{Wants: l.held, Downloads: l.downloads, Scratch: l.scratch, ShowSubjects: l.ShowSubjects, Progress: l.Progress})
 	if err != nil {
 		return err
 	}
@@ -142,12 +144,18 @@ func (l *loader) run(ctx context.Context) (err error) {
 	return os.RemoveAll(l.downloads)
 }
 
-func (l *loader) load(ctx context.Context, found finds) error {
+func (l *loader) load(ctx context.Context, found source.Found) error {
+	for _, c := range found.Commits {
+		if err := l.db.Exec(ctx, sql.Query("ingest/note_commit"), c.Address, c.ID, c.IsPublic, l.db.Options.Clock()); err != nil {
+			return err
+		}
+	}
 	kept, err := l.keptDocuments(ctx)
 	if err != nil {
 		return err
 	}
-	records, err := l.loadDocuments(ctx, append(found.documents, kept...))
+	found.Add(source.Found{Documents: kept})
+	records, err := l.loadDocuments(ctx, found)
 	if err != nil {
 		return err
 	}
@@ -165,10 +173,7 @@ func (l *loader) load(ctx context.Context, found finds) error {
 		return err
 	}
 	slices.SortStableFunc(l.report.Refusals, func(a, b Refusal) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
-	l.report.Missing, err = schema.One[int](ctx, l.db, `
-		SELECT count(*) FROM (
-			(SELECT batch_root FROM store.listings UNION SELECT batch_root FROM store.records)
-			EXCEPT (SELECT batch_root FROM store.batches UNION SELECT batch_root FROM store.faults))`)
+	l.report.Missing, err = schema.One[int](ctx, l.db, sql.Query("ingest/missing_batches"))
 	if err != nil {
 		return err
 	}

@@ -7,8 +7,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"almanac/ingest/source"
 	"almanac/internal/wire"
 	"almanac/schema"
+	"almanac/sql"
 )
 
 // The site overwrites its files daily, so what is refused only for its signer
@@ -16,11 +18,11 @@ import (
 
 // keepWithCapsules keeps a refused document, with each capsules file beside it.
 func (l *loader) keepWithCapsules(c *changes, v *verdict) error {
-	if len(v.capsules) == 0 {
+	if len(v.Capsules) == 0 {
 		l.keep(c, v, schema.File{})
 	}
-	for _, f := range v.capsules {
-		stored, err := schema.HashFile(f.path)
+	for _, f := range v.Capsules {
+		stored, err := schema.HashFile(f.Path)
 		if err != nil {
 			return err
 		}
@@ -31,9 +33,9 @@ func (l *loader) keepWithCapsules(c *changes, v *verdict) error {
 
 func (l *loader) keep(c *changes, v *verdict, capsules schema.File) {
 	evidence := v.evidence(capsules.SHA256)
-	if key := fmt.Sprint(evidence.String(), v.isPublic); !l.held.kept[key] {
+	if key := fmt.Sprint(evidence.String(), v.IsPublic); !l.held.kept[key] {
 		l.held.kept[key] = true
-		c.add("kept", evidence.String(), string(v.role), strings.ToValidUTF8(v.Name, "\ufffd"), v.hash.String(), schema.Null(v.record.Root), v.isPublic,
+		c.add("kept", evidence.String(), string(v.Role), strings.ToValidUTF8(v.Name, "\ufffd"), v.hash.String(), schema.Null(v.record.Root), v.IsPublic,
 			v.Document, v.Sidecar, schema.Null(capsules.SHA256))
 		if capsules.Path != "" {
 			c.files = append(c.files, capsules)
@@ -42,38 +44,34 @@ func (l *loader) keep(c *changes, v *verdict, capsules schema.File) {
 }
 
 // keptDocuments gives those kept documents that verify now, with their capsules.
-func (l *loader) keptDocuments(ctx context.Context) ([]*document, error) {
+func (l *loader) keptDocuments(ctx context.Context) ([]*source.Document, error) {
 	type kept struct {
-		Role              role
+		Role              source.Role
 		Name              string
 		IsPublic          bool
 		Document, Sidecar []byte
 		FileSHA256        wire.Hash
 	}
-	rows, err := schema.Rows[kept](ctx, l.db, `
-		SELECT role, name, is_public, document, sidecar, file_sha256
-		FROM store.kept
-		WHERE sha256 NOT IN (SELECT sha256 FROM store.documents)
-			OR file_sha256 IS NOT NULL AND batch_root NOT IN (SELECT batch_root FROM store.batches)`)
+	rows, err := schema.Rows[kept](ctx, l.db, sql.Query("ingest/kept"))
 	if err != nil {
 		return nil, err
 	}
-	var documents []*document
+	var documents []*source.Document
 	for _, row := range rows {
 		signed := wire.Signed{Name: row.Name, SidecarName: row.Name, Document: row.Document, Sidecar: row.Sidecar}
-		v := verdict{document: &document{Signed: signed, role: row.Role, isPublic: row.IsPublic}}
+		v := verdict{offered: &source.Document{Signed: signed, Role: row.Role, IsPublic: row.IsPublic}}
 		if v.verify(l.trusted); v.fault != nil {
 			continue
 		}
 		if row.FileSHA256 != (wire.Hash{}) {
-			f := file{name: row.Name, path: filepath.Join(l.scratch, row.FileSHA256.String()), isPublic: row.IsPublic}
-			faults, err := l.db.GetFiles(ctx, []schema.File{{SHA256: row.FileSHA256, Path: f.path}})
+			f := source.File{Name: row.Name, Path: filepath.Join(l.scratch, row.FileSHA256.String()), IsPublic: row.IsPublic}
+			faults, err := l.db.GetFiles(ctx, []schema.File{{SHA256: row.FileSHA256, Path: f.Path}})
 			if err := errors.Join(append(faults, err)...); err != nil {
 				return nil, err
 			}
-			v.capsules = []file{f}
+			v.Capsules = []source.File{f}
 		}
-		documents = append(documents, v.document)
+		documents = append(documents, v.offered)
 	}
 	return documents, nil
 }

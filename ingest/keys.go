@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"almanac/ingest/source"
 	"almanac/internal/wire"
 	"almanac/schema"
 )
@@ -18,7 +19,7 @@ func ReadKey(argument string) (wire.Key, error) {
 			path, fragment = argument[:i], argument[i+1:]
 		}
 	}
-	data, err := readDocument(path)
+	data, err := source.ReadDocument(path)
 	if err != nil {
 		return wire.Key{}, err
 	}

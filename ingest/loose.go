@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"almanac/ingest/source"
 	"almanac/internal/wire"
 	"almanac/schema"
 )
@@ -32,15 +33,15 @@ type looseFile struct {
 }
 
 // openLoose has no record to take a limit from, so it takes an archive's.
-func openLoose(f file) (*capsuleReader, error) {
-	info, err := os.Stat(f.path)
+func openLoose(f source.File) (*capsuleReader, error) {
+	info, err := os.Stat(f.Path)
 	if err != nil {
 		return nil, err
 	}
-	return openCapsules(f.path, roomFor(info.Size()))
+	return openCapsules(f.Path, source.RoomFor(info.Size()))
 }
 
-func holdsCapsules(f file) bool {
+func holdsCapsules(f source.File) bool {
 	reader, err := openLoose(f)
 	if err != nil {
 		return false
@@ -51,34 +52,29 @@ func holdsCapsules(f file) bool {
 }
 
 // matchLoose finds copies of the batches that have none, among them those whose records came earlier.
-func (l *loader) matchLoose(ctx context.Context, beside []*batchCopy, found finds) ([]*batchCopy, error) {
-	loose := slices.DeleteFunc(found.loose, func(f file) bool { return !holdsCapsules(f) })
+func (l *loader) matchLoose(ctx context.Context, beside []*batchCopy, found source.Found) ([]*batchCopy, error) {
+	loose := slices.DeleteFunc(found.Loose, func(f source.File) bool { return !holdsCapsules(f) })
 	if len(loose) == 0 {
 		return nil, nil
 	}
-	held, err := storedDocuments(ctx, l.db, "SELECT record_sha256 FROM store.records WHERE batch_root NOT IN (SELECT batch_root FROM store.batches SEMI JOIN store.shown ON hash = batch_root)")
+	held, err := l.verifiedDocuments(ctx, "SELECT record_sha256 FROM store.records WHERE batch_root NOT IN (SELECT batch_root FROM store.batches SEMI JOIN store.shown ON hash = batch_root)")
 	if err != nil {
 		return nil, err
 	}
-	for _, v := range held {
-		if v.verify(l.trusted); v.fault != nil {
-			return nil, v.fault
-		}
-	}
-	if len(l.held.documents)+len(found.documents) == 0 && !l.checkOnly {
-		return nil, fmt.Errorf("found capsules in %s but no signed record for them: looked for %s (`almanac verify` checks capsules alone)", loose[0].name, lookedFor)
+	if len(l.held.documents)+len(found.Documents) == 0 && !l.checkOnly {
+		return nil, fmt.Errorf("found capsules in %s but no signed record for them: looked for %s (`almanac verify` checks capsules alone)", loose[0].Name, source.LookedFor)
 	}
 	var c changes
 	var matched []*batchCopy
 	for _, f := range loose {
 		wanted := slices.DeleteFunc(slices.Clone(held), func(v *verdict) bool {
-			isBeside := func(c *batchCopy) bool { return c.record.Root == v.record.Root && (c.file.isPublic || !f.isPublic) }
-			return !l.held.wants(v.record.Root.String(), f.isPublic) || slices.ContainsFunc(beside, isBeside)
+			isBeside := func(c *batchCopy) bool { return c.record.Root == v.record.Root && (c.file.IsPublic || !f.IsPublic) }
+			return !l.held.WantsBatch(v.record.Root.String(), f.IsPublic) || slices.ContainsFunc(beside, isBeside)
 		})
 		if len(wanted) == 0 && !l.checkOnly {
 			continue
 		}
-		content, err := readLoose(ctx, f, found.leaves)
+		content, err := readLoose(ctx, f, found.Leaves)
 		if err != nil {
 			return nil, err
 		}
@@ -92,7 +88,7 @@ func (l *loader) matchLoose(ctx context.Context, beside []*batchCopy, found find
 			l.looseCapsules -= copied.record.Capsules
 		}
 		for _, fault := range l.reportable(content.faults) {
-			hashed, err := schema.HashFile(f.path)
+			hashed, err := schema.HashFile(f.Path)
 			if err != nil {
 				return nil, err
 			}
@@ -102,7 +98,7 @@ func (l *loader) matchLoose(ctx context.Context, beside []*batchCopy, found find
 	return matched, l.commit(ctx, c)
 }
 
-func readLoose(ctx context.Context, f file, leaves []file) (*looseFile, error) {
+func readLoose(ctx context.Context, f source.File, leaves []source.File) (*looseFile, error) {
 	reader, err := openLoose(f)
 	if err != nil {
 		return nil, err
@@ -118,7 +114,7 @@ func readLoose(ctx context.Context, f file, leaves []file) (*looseFile, error) {
 		capsule, invalid := parser.Verify(text)
 		content.ids = append(content.ids, capsule.ID)
 		if err != nil || invalid != nil {
-			if content.faults = append(content.faults, wire.At(f.name, line, cmp.Or(err, invalid))); err != nil {
+			if content.faults = append(content.faults, wire.At(f.Name, line, cmp.Or(err, invalid))); err != nil {
 				break
 			}
 			continue
@@ -134,14 +130,14 @@ func readLoose(ctx context.Context, f file, leaves []file) (*looseFile, error) {
 }
 
 // readLeaves gives the roots that list each id. They are unsigned, and only hints.
-func readLeaves(files []file) map[wire.Hash][]string {
+func readLeaves(files []source.File) map[wire.Hash][]string {
 	listedIn, seen := map[wire.Hash][]string{}, map[wire.Hash]bool{}
 	for _, f := range files {
 		var list struct {
 			Root   wire.Hash   `json:"merkle_root"`
 			Leaves []wire.Hash `json:"leaves"`
 		}
-		if data, err := readDocument(f.path); err != nil || json.Unmarshal(data, &list) != nil || seen[list.Root] {
+		if data, err := source.ReadDocument(f.Path); err != nil || json.Unmarshal(data, &list) != nil || seen[list.Root] {
 			continue
 		}
 		seen[list.Root] = true
@@ -153,26 +149,14 @@ func readLeaves(files []file) map[wire.Hash][]string {
 }
 
 // extract gives a file of its own to each wanted batch that a group's ids are.
-func (content *looseFile) extract(f file, wanted []*verdict, scratch string) (copies []*batchCopy, err error) {
-	targets := map[int][]*linesFile{}
-	var outputs []*linesFile
+func (content *looseFile) extract(f source.File, wanted []*verdict, scratch string) (copies []*batchCopy, err error) {
+	var parts []*verdict
+	var sets [][]int
 	for _, v := range wanted {
-		rows := content.rowsOf(v.record)
-		if len(rows) == len(content.ids) {
+		if rows := content.rowsOf(v.record); len(rows) == len(content.ids) {
 			copies = append(copies, &batchCopy{verdict: v, file: f})
-			continue
-		}
-		if rows == nil {
-			continue
-		}
-		out, err := createLines(scratch)
-		if err != nil {
-			return nil, err
-		}
-		outputs = append(outputs, out)
-		copies = append(copies, &batchCopy{verdict: v, file: file{name: f.name, path: out.file.Name(), isPublic: f.isPublic}})
-		for _, row := range rows {
-			targets[row] = append(targets[row], out)
+		} else if rows != nil {
+			parts, sets = append(parts, v), append(sets, rows)
 		}
 	}
 	reader, err := openLoose(f)
@@ -180,16 +164,9 @@ func (content *looseFile) extract(f file, wanted []*verdict, scratch string) (co
 		return nil, err
 	}
 	defer reader.close()
-	for row := 0; len(targets) > 0 && err == nil; row++ {
-		var capsule []byte
-		capsule, _, err = reader.next()
-		for _, out := range targets[row] {
-			out.add(capsule)
-		}
-		delete(targets, row)
-	}
-	for _, out := range outputs {
-		err = errors.Join(err, out.close())
+	paths, err := reader.split(scratch, sets...)
+	for i, path := range paths {
+		copies = append(copies, &batchCopy{verdict: parts[i], file: source.File{Name: f.Name, Path: path, IsPublic: f.IsPublic}})
 	}
 	return copies, err
 }

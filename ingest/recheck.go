@@ -12,10 +12,12 @@ import (
 	"time"
 	"unsafe"
 
+	"almanac/ingest/source"
 	"almanac/internal/group"
 	"almanac/internal/progress"
 	"almanac/internal/wire"
 	"almanac/schema"
+	"almanac/sql"
 )
 
 // Rechecked says what Recheck verified again, and what no longer holds.
@@ -41,10 +43,7 @@ func Recheck(ctx context.Context, db *schema.DB, day string, display progress.Di
 	if err != nil {
 		return r, err
 	}
-	batches, err := schema.Rows[storedBatch](ctx, db, `
-		SELECT batch_key, batch_root, record_sha256, file_sha256, kind, as_of, first_key, n_capsules
-		FROM store.batches LEFT JOIN store.run_batches USING (batch_root) LEFT JOIN store.runs USING (run_id)
-		WHERE $1 IN ('', utc_date_v1(cutoff)::VARCHAR) ORDER BY batch_key`, day)
+	batches, err := schema.Rows[storedBatch](ctx, db, sql.Query("ingest/stored_batches"), day)
 	if err != nil {
 		return r, err
 	}
@@ -104,17 +103,6 @@ func (l *loader) recheckDocuments(ctx context.Context, r *Rechecked) (map[wire.H
 	return verified, nil
 }
 
-// alteredCapsules compares two sets of rows by a hash of the whole row: bodies are too large to join.
-const alteredCapsules = `
-	WITH signed AS (SELECT capsule_key, capsule_id, %[2]s AS fields FROM %[1]s),
-	stored AS (
-		SELECT capsule_key, capsule_id, %[2]s AS fields FROM store.capsules
-		WHERE batch_key BETWEEN $1 AND $2 AND batch_key IN (SELECT unnest($3::INTEGER[]))
-	)
-	SELECT coalesce(signed.capsule_id, stored.capsule_id)
-	FROM signed FULL JOIN stored USING (capsule_key)
-	WHERE signed.fields IS DISTINCT FROM stored.fields`
-
 func (l *loader) recheckBatches(ctx context.Context, batches []storedBatch, records map[wire.Hash]*verdict, r *Rechecked) error {
 	s := &stream{ctx: ctx}
 	defer s.close()
@@ -129,13 +117,13 @@ func (l *loader) recheckBatches(ctx context.Context, batches []storedBatch, reco
 		return err
 	}
 	for i, b := range batches {
-		f, fault := file{name: "the stored file of batch " + b.BatchRoot.Short(), path: files[i].Path}, faults[i]
+		f, fault := source.File{Name: "the stored file of batch " + b.BatchRoot.Short(), Path: files[i].Path}, faults[i]
 		v := records[b.RecordSHA256]
 		if v == nil || v.record.Root != b.BatchRoot || v.record.Kind != b.Kind || v.record.Capsules != b.NCapsules || !v.record.AsOf.Equal(b.AsOf) {
 			fault = &wire.Fault{Cause: "no stored record vouches for the batch as it is stored"}
 		}
 		if fault != nil {
-			r.Faults = append(r.Faults, wire.At(f.name, 0, fault))
+			r.Faults = append(r.Faults, wire.At(f.Name, 0, fault))
 			continue
 		}
 		keys = append(keys, b.BatchKey)
@@ -153,8 +141,7 @@ func (l *loader) recheckBatches(ctx context.Context, batches []storedBatch, reco
 	if err != nil {
 		return err
 	}
-	fields := digest + "(json_array(batch_key, id_prefix, capsule_id, kind, subject_id, state, epoch_us(observed_at), claim)::VARCHAR, body)"
-	altered, err := schema.Rows[string](ctx, l.db, fmt.Sprintf(alteredCapsules, table, fields)+" ORDER BY 1", keys[0], keys[len(keys)-1], keys)
+	altered, err := schema.Rows[string](ctx, l.db, fmt.Sprintf(sql.Query("ingest/altered_capsules"), digest, table), keys[0], keys[len(keys)-1], keys)
 	for _, b := range s.checks {
 		r.Faults = append(r.Faults, b.faults...)
 	}

@@ -86,7 +86,7 @@ func (s *stream) next(w *worker, emit emitter) (rows int, done bool, err error) 
 			err = b.record.Admit(&capsule)
 		}
 		if err != nil {
-			faults = append(faults, wire.At(b.file.name, w.lines[i], err))
+			faults = append(faults, wire.At(b.file.Name, w.lines[i], err))
 			continue
 		}
 		ids = append(ids, capsule.ID)
@@ -134,7 +134,7 @@ func (b *batchCheck) take(w *worker) (first int, faults []*wire.Fault) {
 	}
 	var err error
 	if b.reader == nil {
-		b.reader, err = openCapsules(b.file.path, b.record.File.InflationLimit())
+		b.reader, err = openCapsules(b.file.Path, b.record.File.InflationLimit())
 	}
 	line := 0
 	for err == nil && len(w.text) < blockBytes && len(w.ends) < blockCapsules {
@@ -145,7 +145,7 @@ func (b *batchCheck) take(w *worker) (first int, faults []*wire.Fault) {
 		}
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
-		faults = append(faults, wire.At(b.file.name, line, err))
+		faults = append(faults, wire.At(b.file.Name, line, err))
 	}
 	if err != nil || hopeless {
 		b.isRead.Store(true)
@@ -174,7 +174,7 @@ func (b *batchCheck) add(ids []wire.Hash, states map[string]*int, faults []*wire
 		slices.SortFunc(b.faults, func(x, y *wire.Fault) int { return cmp.Compare(x.Line, y.Line) })
 		if len(b.faults) == 0 {
 			if err := b.record.CheckContents(b.ids, b.states); err != nil {
-				b.faults = append(b.faults, wire.At(b.file.name, 0, err))
+				b.faults = append(b.faults, wire.At(b.file.Name, 0, err))
 			}
 		}
 	}

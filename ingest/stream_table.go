@@ -3,6 +3,7 @@ package ingest
 import (
 	"cmp"
 	"encoding/binary"
+	"errors"
 
 	"github.com/duckdb/duckdb-go/v2"
 
@@ -61,7 +62,7 @@ func (t *capsuleTable) FillChunk(state any, chunk duckdb.DataChunk) error {
 		} else {
 			err = chunk.SetValue(7, row, nil)
 		}
-		return cmp.Or(err,
+		return errors.Join(err,
 			duckdb.SetChunkValue(chunk, 0, row, key),
 			duckdb.SetChunkValue(chunk, 1, row, batch.batchKey),
 			duckdb.SetChunkValue(chunk, 2, row, binary.BigEndian.Uint32(c.ID[:])),
@@ -74,8 +75,11 @@ func (t *capsuleTable) FillChunk(state any, chunk duckdb.DataChunk) error {
 	}
 	for { // an empty chunk would end this thread's scan
 		rows, done, err := t.next(state.(*worker), emit)
-		if rows > 0 || done || err != nil {
-			return cmp.Or(err, chunk.SetSize(rows))
+		if err != nil {
+			return err
+		}
+		if rows > 0 || done {
+			return chunk.SetSize(rows)
 		}
 	}
 }

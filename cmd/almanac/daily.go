@@ -1,7 +1,7 @@
 package main
 
 import (
-	"cmp"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -48,7 +48,7 @@ restores the warehouse from the published dataset.`,
 		if done.Ingest == nil {
 			return err
 		}
-		return faultsIf(done.Ingest.HasNewRefusals(), cmp.Or(err, report(a, done, describeDaily)))
+		return faultsIf(done.Ingest.HasNewRefusals(), errors.Join(err, report(a, done, describeDaily)))
 	}
 	return command
 }

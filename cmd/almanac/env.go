@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"almanac/cmd/internal/jobs"
-	"almanac/ingest"
+	"almanac/ingest/source"
 	"almanac/internal/hub"
 )
 
@@ -14,10 +14,10 @@ func (a *app) jobs() jobs.Env {
 	return jobs.Env{
 		Warehouse: a.options,
 		Progress:  a.progress(),
-		Remote: ingest.Remote{
+		Remote: source.Remote{
 			Hub:  sync.OnceValues(a.hub),
 			HTTP: a.http,
-			Site: cmp.Or(a.getenv("ALMANAC_SITE"), ingest.PublisherSite),
+			Site: cmp.Or(a.getenv("ALMANAC_SITE"), source.PublisherSite),
 		},
 	}
 }

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"cmp"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -59,7 +59,7 @@ whole, the others load, and a good copy is accepted later.`,
 			if err != nil && !loaded.HasChanged() {
 				return err
 			}
-			return faultsIf(loaded.HasNewRefusals(), cmp.Or(err, report(a, loaded, describeIngest)))
+			return faultsIf(loaded.HasNewRefusals(), errors.Join(err, report(a, loaded, describeIngest)))
 		},
 	}
 	flags.add(command)

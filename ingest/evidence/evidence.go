@@ -14,6 +14,7 @@ import (
 	"almanac/ingest/table"
 	"almanac/internal/text"
 	"almanac/schema"
+	"almanac/sql"
 )
 
 // Vocabulary is the names that a coefficient set lists. Evidence is never
@@ -101,17 +102,7 @@ func refuseFirstMistake(ctx context.Context, db *schema.DB, t *table.Table, colu
 	first, err := schema.One[struct {
 		RowNumber int
 		Mistake   string
-	}](ctx, db, `
-		SELECT
-			row_number,
-			CASE
-				WHEN subject IS NULL OR length(subject) > ? OR regexp_matches(subject, '[\p{Cc}\x{fffd}]') THEN 'subject'
-				WHEN list_contains(?, family) IS NOT TRUE THEN 'family'
-				WHEN list_contains(?, source) IS NOT TRUE THEN 'source'
-				WHEN list_contains(?, tier) IS NOT TRUE THEN 'tier'
-				WHEN (observed_at BETWEEN '1900-01-01' AND '2200-01-01') IS NOT TRUE THEN 'observed_at'
-			END AS mistake
-		FROM offered WHERE mistake IS NOT NULL ORDER BY row_number LIMIT 1`, maxSubject, known.Families, known.Sources, known.Tiers)
+	}](ctx, db, sql.Query("evidence/first_mistake"), maxSubject, known.Families, known.Sources, known.Tiers)
 	if err != nil || first.RowNumber == 0 {
 		return err
 	}
@@ -133,10 +124,7 @@ func store(ctx context.Context, db *schema.DB, report *Report) error {
 	if err != nil {
 		return err
 	}
-	report.New, err = schema.One[int](ctx, db, `
-		INSERT INTO trust.evidence
-		SELECT DISTINCT ?::INTEGER, subject, family, source, tier, observed_at
-		FROM offered ANTI JOIN trust.evidence USING (subject, family, source, tier, observed_at)`, id)
+	report.New, err = schema.One[int](ctx, db, sql.Query("evidence/store"), id)
 	report.Repeats = report.Rows - report.New
 	if err != nil || report.New == 0 {
 		return err

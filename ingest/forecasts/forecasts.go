@@ -76,7 +76,10 @@ func settle(ctx context.Context, db *schema.DB, file *table.Table, set string, l
 	if err := db.Exec(ctx, sql.Query("forecasts/merge")); err != nil {
 		return 0, err
 	}
-	return held, cmp.Or(refuseTwoSpellings(ctx, db, file, "merged", "forecaster"), refuseContradictions(ctx, db, file))
+	if err := refuseTwoSpellings(ctx, db, file, "merged", "forecaster"); err != nil {
+		return 0, err
+	}
+	return held, refuseContradictions(ctx, db, file)
 }
 
 func open(ctx context.Context, db *schema.DB, source table.Source) (*table.Table, error) {
@@ -127,13 +130,7 @@ func store(ctx context.Context, db *schema.DB, source table.Source, set string, 
 				return err
 			}
 		}
-		report, err = schema.One[Report](ctx, db, `
-			SELECT
-				count(*) - $2 AS added, (SELECT count(*) - count(probability) FROM incoming) AS blank,
-				(SELECT count(*) FROM questions) AS questions, count(DISTINCT forecaster) AS forecasters,
-				count(*) FILTER (status = 'scored') AS scored, count(*) FILTER (status = 'open') AS open,
-				count(*) FILTER (status = 'late') AS late, count(*) FILTER (status = 'replaced') AS replaced
-			FROM forecast.forecasts WHERE forecast_set = $1`, set, held)
+		report, err = schema.One[Report](ctx, db, sql.Query("forecasts/report"), set, held)
 		report.Set, report.Commit, report.HasChanged = set, source.Commit, hasChanged
 		if err == nil && report.Forecasters == 0 {
 			err = fmt.Errorf("%s: found no forecasts", source.Name)

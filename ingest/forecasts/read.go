@@ -9,6 +9,7 @@ import (
 
 	"almanac/ingest/table"
 	"almanac/schema"
+	"almanac/sql"
 )
 
 // Layout says which columns hold what. An empty name means the usual one.
@@ -138,14 +139,7 @@ func (s sheet) stage(ctx context.Context, db *schema.DB) error {
 		forecaster, probability, isUnread = label(s.forecaster), values[0], unread[0]
 		rules = append(rules, rule{s.forecaster, forecaster + " IS NULL AND " + probability + " IS NOT NULL", "the forecaster's name"})
 	}
-	err = db.Exec(ctx, fmt.Sprintf(`
-		CREATE OR REPLACE TEMP VIEW numbered_incoming AS
-		SELECT
-			row_number, %s AS question_id, %s AS forecaster, %s + 0 AS probability, %s AS forecast_at, %s::TINYINT AS outcome,
-			%s + CASE WHEN %s THEN INTERVAL '23:59:59.999999' ELSE INTERVAL 0 SECONDS END AS resolved_at,
-			%s AS question_group, %s OR %s AS is_unread
-		FROM %s;
-		CREATE OR REPLACE TEMP TABLE incoming AS SELECT * EXCLUDE (row_number) FROM numbered_incoming`,
+	err = db.Exec(ctx, fmt.Sprintf(sql.Query("forecasts/incoming"),
 		label(s.question), forecaster, probability, forecastAt, s.outcome.Truth(), resolvedAt, s.resolvedAt.IsDate(),
 		label(s.group), isUnread, isUnreadOutcome, s.Relation))
 	if err != nil {

@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -46,6 +45,9 @@ func AddStandIn(ctx context.Context, db *schema.DB, c Comparison, asOf time.Time
 		return r, err
 	}
 	return r, db.Transact(ctx, func() error {
-		return cmp.Or(db.Append("store.stand_ins", []schema.Row{r.Row()}), db.Log(ctx, "stand-in", fmt.Sprintf("%d of %d versions stayed", r.Stayed, r.InBoth), nil))
+		if err := db.Append("store.stand_ins", []schema.Row{r.Row()}); err != nil {
+			return err
+		}
+		return db.Log(ctx, "stand-in", fmt.Sprintf("%d of %d versions stayed", r.Stayed, r.InBoth), nil)
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"almanac/schema"
+	"almanac/sql"
 )
 
 // Fraction is an expression for a number no larger than 1, written as 0.7, 0,7 or 70%; NULL if it is not a number.
@@ -23,13 +24,7 @@ func (t *Table) Time(ctx context.Context, c Column) (string, error) {
 	if c.SQL == absent {
 		return "NULL::TIMESTAMPTZ", nil
 	}
-	seen, err := schema.One[struct{ DayFirst, MonthFirst, TwoWays, Unread bool }](ctx, t.db, fmt.Sprintf(`
-		SELECT
-			bool_or(cell_figure(text, 1) > 12) AS day_first,
-			bool_or(cell_figure(text, 2) > 12) AS month_first,
-			bool_or(cell_figure(text, 1) <> cell_figure(text, 2)) AS two_ways,
-			bool_or(cell_time(text, cell_figure(text, 1) > 12) IS NULL) AS unread
-		FROM (SELECT DISTINCT %s AS text FROM %s) WHERE text IS NOT NULL`, c.Value(), t.Relation))
+	seen, err := schema.One[struct{ DayFirst, MonthFirst, TwoWays, Unread bool }](ctx, t.db, fmt.Sprintf(sql.Query("table/time_figures"), c.Value(), t.Relation))
 	expression := fmt.Sprintf("cell_time(%s, %t)", c.Value(), seen.DayFirst)
 	switch {
 	case err != nil:

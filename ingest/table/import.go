@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -9,6 +8,7 @@ import (
 	"time"
 
 	"almanac/schema"
+	"almanac/sql"
 )
 
 // Imported describes a table in the schema imports.
@@ -73,10 +73,7 @@ func Import(ctx context.Context, db *schema.DB, source Source, name string, repl
 }
 
 func importedColumns(ctx context.Context, db *schema.DB, name string) ([]ImportedColumn, error) {
-	return schema.Rows[ImportedColumn](ctx, db, `
-		SELECT column_name AS name, replace(data_type, 'TIMESTAMP WITH TIME ZONE', 'TIMESTAMPTZ') AS type
-		FROM duckdb_columns() WHERE database_name = current_database() AND schema_name = 'imports' AND table_name = ?
-		ORDER BY column_index`, name)
+	return schema.Rows[ImportedColumn](ctx, db, sql.Query("table/imported_columns"), name)
 }
 
 func load(ctx context.Context, db *schema.DB, source Source, name string, hashes []string) error {
@@ -106,6 +103,9 @@ func load(ctx context.Context, db *schema.DB, source Source, name string, hashes
 		if err := db.Exec(ctx, "CREATE OR REPLACE TABLE imports."+schema.Identifier(name)+" AS "+query); err != nil {
 			return fmt.Errorf("%s: %w", source.Name, err)
 		}
-		return cmp.Or(db.Append("store.imports", records), db.Log(ctx, "import", source.Name+" as imports."+name, nil))
+		if err := db.Append("store.imports", records); err != nil {
+			return err
+		}
+		return db.Log(ctx, "import", source.Name+" as imports."+name, nil)
 	})
 }

@@ -64,7 +64,7 @@ func (t *Table) stage(path string) (found format, err error) {
 	}
 	quotes := &quoteCounter{to: target}
 	_, err = io.Copy(quotes, source)
-	if err = cmp.Or(err, target.Close()); err != nil || !t.IsText() {
+	if err = errors.Join(err, target.Close()); err != nil || !t.IsText() {
 		return found, err
 	}
 	// The engine would take all that follows an unclosed quotation mark for one cell.

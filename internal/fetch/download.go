@@ -20,8 +20,7 @@ type Download struct {
 	URL   string
 	Path  string // its folder is created
 	Limit int64  // most bytes accepted
-	// Check judges the finished file before it takes its name. Without a check
-	// nothing could tell halves of two versions apart, so nothing is resumed.
+	// Check judges the finished file before it takes its name: a resumed one may be halves of two versions.
 	Check func(path string) error
 	// Progress, if set, is given each change in the bytes held, negative when some
 	// are discarded. After a success the changes add up to the size of the file.
@@ -47,10 +46,7 @@ func (c *Client) Download(ctx context.Context, download Download) error {
 		if err := c.complete(ctx, download, part); err != nil {
 			return err
 		}
-		var wrong error
-		if download.Check != nil {
-			wrong = download.Check(part.file.Name())
-		}
+		wrong := download.Check(part.file.Name())
 		if wrong == nil {
 			return part.keepAs(download.Path)
 		}
@@ -85,7 +81,7 @@ func (c *Client) complete(ctx context.Context, download Download, part *partial)
 
 // extend asks once for the rest of the file, and says whether a failure is worth another try.
 func (c *Client) extend(ctx context.Context, download Download, part *partial) (resumable bool, err error) {
-	if download.Check == nil || part.size > download.Limit {
+	if part.size > download.Limit {
 		if err := part.discard(); err != nil {
 			return false, err
 		}

@@ -89,7 +89,10 @@ func (s Signed) verify(keys Keys) (payload Payload, keyID string, err error) {
 		return payload, "", At(s.SidecarName, 0, unknownSchema(sidecar.Schema, SidecarSchema))
 	}
 	message, err := SignedBytes(sidecar.Payload)
-	if err = cmp.Or(err, decode(message, &payload), expect("payload hash does not recompute", Sum(message), sidecar.Signature.PayloadSHA256)); err != nil {
+	if err == nil {
+		err = decode(message, &payload)
+	}
+	if err = cmp.Or(err, expect("payload hash does not recompute", Sum(message), sidecar.Signature.PayloadSHA256)); err != nil {
 		return payload, "", At(s.SidecarName, 0, err)
 	}
 	// The signer comes last, so that only a file that is otherwise whole waits for its key.

@@ -1,9 +1,8 @@
-package ingest
+package source
 
 import (
 	"archive/tar"
 	"archive/zip"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -21,9 +20,21 @@ import (
 // maxExpansion bounds what an archive may unpack to. Capsules as plain text shrink about 15-fold.
 const maxExpansion = 200
 
-func roomFor(size int64) int64 { return maxExpansion*size + 4*wire.MaxDocumentBytes }
+// RoomFor is the most that a file of that size may inflate to, if no record says.
+func RoomFor(size int64) int64 { return maxExpansion*size + 4*wire.MaxDocumentBytes }
 
 var archiveName = regexp.MustCompile(`(?i)\.(zip|tar\.gz|tgz|tar)$`)
+
+func findInArchive(archive File, scratch string) (Found, error) {
+	dir, err := os.MkdirTemp(scratch, "")
+	if err != nil {
+		return Found{}, err
+	}
+	if err := unpack(archive.Path, dir); err != nil {
+		return Found{}, fmt.Errorf("unpacking %s: %w", archive.Name, err)
+	}
+	return findIn(File{Name: archive.Name, Path: dir, IsPublic: archive.IsPublic})
+}
 
 // unpack writes the files of an archive that could be part of a publication into dir.
 func unpack(archive, dir string) error {
@@ -36,22 +47,18 @@ func unpack(archive, dir string) error {
 	if err != nil {
 		return err
 	}
-	u := unpacker{dir: dir, room: roomFor(info.Size())}
+	u := unpacker{dir: dir, room: RoomFor(info.Size())}
 	switch strings.ToLower(filepath.Ext(archive)) {
 	case ".zip":
-		err = u.zip(source, info.Size())
+		return u.zip(source, info.Size())
 	case ".tar":
-		err = u.tar(source)
-	default:
-		var unzipped *gzip.Reader
-		if unzipped, err = gzip.NewReader(source); err == nil {
-			err = u.tar(unzipped)
-		}
+		return u.tar(source)
 	}
+	unzipped, err := gzip.NewReader(source)
 	if err != nil {
-		return fmt.Errorf("unpacking %s: %w", archive, err)
+		return err
 	}
-	return nil
+	return u.tar(unzipped)
 }
 
 type unpacker struct {
@@ -73,7 +80,7 @@ func (u *unpacker) zip(source io.ReaderAt, size int64) error {
 			return err
 		}
 		// Windows tools write backslashes.
-		if err := cmp.Or(u.write(strings.ReplaceAll(entry.Name, `\`, "/"), content), content.Close()); err != nil {
+		if err := errors.Join(u.write(strings.ReplaceAll(entry.Name, `\`, "/"), content), content.Close()); err != nil {
 			return err
 		}
 	}
@@ -115,5 +122,5 @@ func (u *unpacker) write(name string, content io.Reader) error {
 	if u.room -= written; u.room < 0 {
 		err = fmt.Errorf("it inflates past the limit of %d times its size, at %s", maxExpansion, name)
 	}
-	return cmp.Or(err, out.Close())
+	return errors.Join(err, out.Close())
 }

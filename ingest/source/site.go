@@ -1,4 +1,4 @@
-package ingest
+package source
 
 import (
 	"bytes"
@@ -20,54 +20,67 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"almanac/internal/fetch"
+	"almanac/internal/manifest"
 	"almanac/internal/wire"
-	"almanac/schema"
 )
 
 // siteAttempts is how often a publication may be replaced under us before we give up.
 const siteAttempts = 4
 
-// siteSource is a site laid out like the publisher's.
-type siteSource struct {
-	*loader
+// site is a site laid out like the publisher's.
+type site struct {
 	client   *fetch.Client
 	base     *url.URL
 	isPublic bool
-	dir      string
+}
+
+func openSite(address string, remote Remote) (Source, error) {
+	base, err := siteBase(address)
+	if err != nil {
+		return nil, err
+	}
+	remote.HTTP.RefuseRedirects = true // leave to show subjects must not pass to another host
+	isPublishers := fetch.Origin(address) == fetch.Origin(cmp.Or(remote.Site, PublisherSite))
+	return site{client: fetch.New(remote.HTTP), base: base, isPublic: isPublishers}, nil
+}
+
+// siteFetch is one reading of a site.
+type siteFetch struct {
+	site
+	Request
 	// tree is the folder of the index, below base.
 	tree string
-	// whole holds the batches that came exactly as some index listed them.
+
 	mutex sync.Mutex
-	whole map[wire.Hash]*document
+	// whole holds the batches that came exactly as some index listed them.
+	whole     map[wire.Hash]*Document
+	oversized []string
 }
 
 // errReplaced means that a file is not the one that the index lists.
 var errReplaced = errors.New("not the file that the index lists")
 
-// fetchSite reads the current publication. The site replaces it without notice,
-// so a file that disagrees with the index is blamed only if the index is still the same afterwards.
-func (l *loader) fetchSite(ctx context.Context, source, dir string) (found finds, err error) {
-	base, err := siteBase(source)
-	if err != nil {
-		return found, err
-	}
-	options := l.Remote.HTTP
-	options.RefuseRedirects = true // leave to show subjects must not pass to another host
-	publisher, _ := siteBase(cmp.Or(l.Remote.Site, PublisherSite))
-	isPublishers := publisher != nil && fetch.Origin(base.String()) == fetch.Origin(publisher.String())
-	s := &siteSource{loader: l, client: fetch.New(options), base: base, dir: dir, isPublic: isPublishers || l.ShowSubjects, whole: map[wire.Hash]*document{}}
-	defer func() { found.documents = slices.AppendSeq(found.documents, maps.Values(s.whole)) }()
+func (at site) Fetch(ctx context.Context, r Request) (Found, error) {
+	at.isPublic = at.isPublic || r.ShowSubjects
+	s := &siteFetch{site: at, Request: r, whole: map[wire.Hash]*Document{}}
+	found, err := s.read(ctx)
+	found.Add(Found{Documents: slices.Collect(maps.Values(s.whole)), Oversized: s.oversized})
+	return found, err
+}
 
+// read reads the current publication. The site replaces it without notice, so a file
+// that disagrees with the index is blamed only if the index is still the same afterwards.
+func (s *siteFetch) read(ctx context.Context) (found Found, err error) {
 	index, err := s.readIndex(ctx)
 	for attempt := 0; err == nil && index != nil; attempt++ {
-		// An index that waits for its key still guides the download, so that its batches are kept too.
-		claimed, fault := index.Index(l.trusted)
-		var doubtful []*document
-		if refusal, _ := errors.AsType[*wire.Fault](fault); fault == nil || refusal.Retry {
+		// An index that is whole guides the download, whoever signed it.
+		claimed, fault := index.Index(nil)
+		var doubtful []*Document
+		if refusal, _ := errors.AsType[*wire.Fault](fault); refusal.Retry {
 			doubtful, err = s.readBatches(ctx, &claimed)
-			found.documents = append(found.documents, index)
+			found.Documents = append(found.Documents, index)
 		} else {
-			doubtful = []*document{index}
+			doubtful = []*Document{index}
 		}
 		if err != nil || len(doubtful) == 0 {
 			return found, err
@@ -77,10 +90,10 @@ func (l *loader) fetchSite(ctx context.Context, source, dir string) (found finds
 		case err != nil:
 			return found, err
 		case again == nil || bytes.Equal(again.Document, index.Document) && bytes.Equal(again.Sidecar, index.Sidecar):
-			found.documents = append(found.documents, slices.DeleteFunc(doubtful, func(d *document) bool { return d == nil })...)
+			found.Documents = append(found.Documents, slices.DeleteFunc(doubtful, func(d *Document) bool { return d == nil })...)
 			return found, nil
 		case attempt == siteAttempts:
-			return found, fmt.Errorf("%s keeps replacing its publication; try again in a few minutes", base)
+			return found, fmt.Errorf("%s keeps replacing its publication; try again in a few minutes", s.base)
 		}
 		index = again
 	}
@@ -111,7 +124,7 @@ func isUnpublished(status int, start []byte) bool {
 }
 
 // get gives nil for a file that is not published.
-func (s *siteSource) get(ctx context.Context, address *url.URL) ([]byte, error) {
+func (s *siteFetch) get(ctx context.Context, address *url.URL) ([]byte, error) {
 	response, err := s.client.Get(ctx, address.String(), wire.MaxDocumentBytes)
 	switch {
 	case s.isOversized(err, address):
@@ -126,7 +139,7 @@ func (s *siteSource) get(ctx context.Context, address *url.URL) ([]byte, error) 
 	return response.Body, nil
 }
 
-func (s *siteSource) isOversized(err error, address *url.URL) bool {
+func (s *siteFetch) isOversized(err error, address *url.URL) bool {
 	_, isTooLarge := errors.AsType[*fetch.TooLargeError](err)
 	if isTooLarge {
 		s.mutex.Lock()
@@ -137,9 +150,9 @@ func (s *siteSource) isOversized(err error, address *url.URL) bool {
 }
 
 // getSigned gives nil unless both the document and its sidecar are published.
-func (s *siteSource) getSigned(ctx context.Context, folder *url.URL, r role) (_ *document, err error) {
+func (s *siteFetch) getSigned(ctx context.Context, folder *url.URL, r Role) (_ *Document, err error) {
 	address, sidecar := folder.JoinPath(string(r)+".json"), folder.JoinPath(string(r)+".signed.json")
-	d := &document{Signed: wire.Signed{Name: address.String(), SidecarName: sidecar.String()}, role: r, isPublic: s.isPublic}
+	d := &Document{Signed: wire.Signed{Name: address.String(), SidecarName: sidecar.String()}, Role: r, IsPublic: s.isPublic}
 	if d.Document, err = s.get(ctx, address); d.Document == nil {
 		return nil, err
 	}
@@ -149,7 +162,7 @@ func (s *siteSource) getSigned(ctx context.Context, folder *url.URL, r role) (_ 
 	return d, nil
 }
 
-func (s *siteSource) readIndex(ctx context.Context) (*document, error) {
+func (s *siteFetch) readIndex(ctx context.Context) (*Document, error) {
 	folders := []*url.URL{s.base}
 	if s.base.Path == "/" {
 		folders = []*url.URL{s.base.JoinPath("measurement-capsules/"), s.base}
@@ -163,7 +176,7 @@ func (s *siteSource) readIndex(ctx context.Context) (*document, error) {
 		if s.tree = path.Base(path.Dir(member(latest, "index"))); !treeName.MatchString(s.tree) {
 			s.tree = "v0.2"
 		}
-		index, err := s.getSigned(ctx, folder.JoinPath(s.tree), indexRole)
+		index, err := s.getSigned(ctx, folder.JoinPath(s.tree), Index)
 		if err != nil || index != nil {
 			s.base = folder
 			return index, err
@@ -176,9 +189,9 @@ var treeName = regexp.MustCompile(`^v[0-9.]+$`)
 
 // readBatches fetches the wanted batches. It gives those that did not come as
 // listed, with nil for each that is not published.
-func (s *siteSource) readBatches(ctx context.Context, index *wire.Index) (doubtful []*document, err error) {
+func (s *siteFetch) readBatches(ctx context.Context, index *wire.Index) (doubtful []*Document, err error) {
 	wanted := slices.DeleteFunc(slices.Clone(index.Batches), func(b wire.IndexEntry) bool {
-		return !s.held.wants(b.Root.String(), s.isPublic) || s.whole[b.Root] != nil
+		return !s.Wants.WantsBatch(b.Root.String(), s.isPublic) || s.whole[b.Root] != nil
 	})
 	bar := s.Progress.Count("fetching from "+s.base.Host, int64(len(wanted)))
 	defer bar.Done()
@@ -205,20 +218,20 @@ func (s *siteSource) readBatches(ctx context.Context, index *wire.Index) (doubtf
 
 var slugName = regexp.MustCompile(`^\w[\w.-]*$`)
 
-func (s *siteSource) readBatch(ctx context.Context, listed wire.IndexEntry, slug string) (d *document, isWhole bool, err error) {
+func (s *siteFetch) readBatch(ctx context.Context, listed wire.IndexEntry, slug string) (d *Document, isWhole bool, err error) {
 	if !slugName.MatchString(slug) {
 		return nil, false, nil
 	}
 	folder := s.base.JoinPath(s.tree, slug)
-	if d, err = s.getSigned(ctx, folder, recordRole); d == nil {
+	if d, err = s.getSigned(ctx, folder, Record); d == nil {
 		return nil, false, err
 	}
 	record, _ := d.Record(nil) // unverified: it only guides the download
 	address := folder.JoinPath("capsules.jsonl.gz")
-	f := file{name: address.String(), path: filepath.Join(s.dir, wire.Sum(d.Document).String()), isPublic: s.isPublic}
-	isServed, isExact, err := s.download(ctx, address, f.path, record.File)
+	f := File{Name: address.String(), Path: filepath.Join(s.Downloads, wire.Sum(d.Document).String()), IsPublic: s.isPublic}
+	isServed, isExact, err := s.download(ctx, address, f.Path, record.File)
 	if isServed {
-		d.capsules = []file{f}
+		d.Capsules = []File{f}
 	}
 	isListed := wire.Sum(d.Document) == listed.RecordSHA256 && member(d.Sidecar, "payload.artifact.sha256") == listed.RecordSHA256.String()
 	return d, isListed && isExact, err
@@ -227,19 +240,19 @@ func (s *siteSource) readBatch(ctx context.Context, listed wire.IndexEntry, slug
 // download resumes and checks a capsules file. Other bytes than the signed ones
 // are fetched again, and if they come again they are left for verification to
 // judge: a re-saved file is still the batch.
-func (s *siteSource) download(ctx context.Context, address *url.URL, target string, signed wire.CapsulesFile) (isServed, isExact bool, err error) {
+func (s *siteFetch) download(ctx context.Context, address *url.URL, target string, signed wire.CapsulesFile) (isServed, isExact bool, err error) {
 	var previous wire.Hash
 	isPage := false
 	check := func(path string) error {
-		hashed, err := schema.HashFile(path)
-		if isExact = hashed.SHA256 == signed.SHA256; err != nil || isExact {
+		hash, err := manifest.HashFile(path)
+		if isExact = hash == signed.SHA256; err != nil || isExact {
 			return err
 		}
-		start, err := readDocument(path)
-		if isPage = isUnpublished(http.StatusOK, start); err != nil || hashed.SHA256 == previous {
+		start, err := ReadDocument(path)
+		if isPage = isUnpublished(http.StatusOK, start); err != nil || hash == previous {
 			return err
 		}
-		previous = hashed.SHA256
+		previous = hash
 		return errReplaced
 	}
 	err = s.client.Download(ctx, fetch.Download{URL: address.String(), Path: target, Limit: signed.InflationLimit(), Check: check})

@@ -1,0 +1,5 @@
+-- One row per kept document, with a capsules file beside it, of which either is not loaded yet.
+SELECT role, name, is_public, document, sidecar, file_sha256
+FROM store.kept
+WHERE sha256 NOT IN (SELECT sha256 FROM store.documents)
+    OR file_sha256 IS NOT NULL AND batch_root NOT IN (SELECT batch_root FROM store.batches)
