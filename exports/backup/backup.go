@@ -9,6 +9,7 @@ import (
 	"almanac/internal/manifest"
 	"almanac/internal/progress"
 	"almanac/schema"
+	"almanac/sql"
 )
 
 // Write writes all that cannot be derived again: an export's archive and
@@ -16,17 +17,14 @@ import (
 // that is there already is not written again.
 func Write(ctx context.Context, db *schema.DB, dir string, display progress.Display) (folder.Report, error) {
 	plan := func(w *folder.Writer) error {
-		tables, err := schema.Rows[string](ctx, db, `
-			SELECT schema_name || '.' || table_name FROM duckdb_tables()
-			WHERE database_name = current_database() AND schema_name IN ('imports', 'forecast', 'trust') ORDER BY 1`)
+		tables, err := schema.Rows[string](ctx, db, sql.Query("backup/tables"))
 		if err != nil {
 			return err
 		}
 		for _, table := range slices.Concat(schema.LedgerTables, tables) {
 			w.PlanTable("tables/", table, "true")
 		}
-		kept, err := schema.Rows[folder.StoredFile](ctx, db, `
-			SELECT 'kept/' || sha256 AS path, sha256, size FROM store.files WHERE sha256 IN (SELECT file_sha256 FROM store.kept)`)
+		kept, err := schema.Rows[manifest.File](ctx, db, "SELECT 'kept/' || sha256 AS path, sha256, size FROM store.files SEMI JOIN store.kept ON files.sha256 = file_sha256")
 		w.PlanStoredFiles(kept)
 		return err
 	}

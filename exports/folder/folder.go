@@ -2,7 +2,6 @@ package folder
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,19 +15,24 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"almanac/internal/manifest"
-	"almanac/internal/text"
 	"almanac/internal/wire"
-	"almanac/schema"
 )
 
-// stagingName is the folder in which new files wait.
-const stagingName = ".staging"
+const (
+	// stagingName is the folder in which new files wait.
+	stagingName = ".staging"
+	// movingName marks a commit that began and did not end.
+	movingName = "moving"
+	// syncsAtOnce lets the file system join the syncs of many small files.
+	syncsAtOnce = 64
+)
 
 // folder is the one way in which files reach an export or a backup. They are
 // written aside and synced, and only once all are there are they renamed into
 // place, the manifest last. Its methods are safe for concurrent use.
 type folder struct {
-	dir      string
+	dir string
+	// Previous is the manifest that stood here, or an empty one.
 	Previous *manifest.Manifest
 	// writtenAt is the previous manifest's time: a file changed after it is not trusted unread.
 	writtenAt time.Time
@@ -40,9 +44,6 @@ type folder struct {
 	// syncing waits for the disk while the writers go on.
 	syncing errgroup.Group
 }
-
-// syncsAtOnce lets the file system join the syncs of many small files.
-const syncsAtOnce = 64
 
 func openFolder(dir, format string) (*folder, error) {
 	f := &folder{dir: dir, Previous: &manifest.Manifest{Format: format}}
@@ -69,9 +70,6 @@ func openFolder(dir, format string) (*folder, error) {
 	return f, os.MkdirAll(f.StagingPath(""), 0o755)
 }
 
-// movingName marks a commit that began and did not end.
-const movingName = "moving"
-
 // StagingPath is flat, so that no glob over the export finds a staged file.
 func (f *folder) StagingPath(path string) string {
 	if path != "" && path != movingName {
@@ -97,49 +95,50 @@ func (f *folder) Keep(files ...manifest.File) bool {
 	return true
 }
 
-// keepIf is keep for one file, if it had that hash.
-func (f *folder) keepIf(path string, hash wire.Hash) bool {
-	file, found := f.Previous.Find(path)
-	return found && file.SHA256 == hash && f.Keep(file)
+// keepSame is Keep, if the previous manifest has these paths with these hashes.
+func (f *folder) keepSame(files ...manifest.File) bool {
+	listed := make([]manifest.File, len(files))
+	for i, file := range files {
+		if listed[i], _ = f.Previous.Find(file.Path); listed[i].SHA256 != file.SHA256 {
+			return false
+		}
+	}
+	return f.Keep(listed...)
 }
 
 // Write adds a file from memory.
 func (f *folder) Write(path string, data []byte) error {
-	hash := wire.Sum(data)
-	if f.keepIf(path, hash) {
+	file := manifest.File{Path: path, SHA256: wire.Sum(data)}
+	if f.keepSame(file) {
 		return nil
 	}
 	if err := os.WriteFile(f.StagingPath(path), data, 0o644); err != nil {
 		return err
 	}
-	return f.Add(manifest.File{Path: path, SHA256: hash})
+	return f.Add(file)
 }
 
-// Add takes a file that was written at its stagingPath, and fills in its size, and its hash unless that is known.
-func (f *folder) Add(file manifest.File) error {
+// Add takes a file that was written at its StagingPath, and fills in its size, and its hash unless that is known.
+func (f *folder) Add(file manifest.File) (err error) {
 	staged := f.StagingPath(file.Path)
 	if file.SHA256 == (wire.Hash{}) {
-		hashed, err := schema.HashFile(staged)
-		if err != nil {
+		if file.SHA256, err = manifest.HashFile(staged); err != nil {
 			return err
 		}
-		file.SHA256 = hashed.SHA256
 	}
 	info, err := os.Stat(staged)
 	if err != nil {
 		return err
 	}
 	file.Size = info.Size()
-	old, wasListed := f.Previous.Find(file.Path)
-	isUnchanged := wasListed && old.SHA256 == file.SHA256 && old.Check(f.dir) == nil
-	if !isUnchanged {
-		f.syncing.Go(func() error { return syncFile(staged) })
-	}
+	old, _ := f.Previous.Find(file.Path)
+	isChanged := old.SHA256 != file.SHA256 || old.Check(f.dir) != nil
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	f.files = append(f.files, file)
-	if !isUnchanged {
+	if isChanged {
 		f.staged = append(f.staged, file.Path)
+		f.syncing.Go(func() error { return syncFile(staged) })
 	}
 	return nil
 }
@@ -179,28 +178,29 @@ func (f *folder) commit(m *manifest.Manifest) (written int, err error) {
 		return 0, err
 	}
 	m.Files = f.Listed()
-	var document bytes.Buffer
-	if err := text.JSON(&document, m); err != nil {
+	document, err := m.Bytes()
+	if err != nil {
 		return 0, err
 	}
-	if old, _ := os.ReadFile(filepath.Join(f.dir, manifest.Name)); len(f.staged) == 0 && bytes.Equal(old, document.Bytes()) {
+	if old, _ := os.ReadFile(filepath.Join(f.dir, manifest.Name)); len(f.staged) == 0 && bytes.Equal(old, document) {
 		return 0, os.RemoveAll(f.StagingPath(""))
 	}
 	var fresh, replacing []string
 	for _, path := range f.staged {
-		switch _, err := os.Lstat(filepath.Join(f.dir, path)); {
-		case errors.Is(err, fs.ErrNotExist) && IsDerived(path):
-			replacing = append(replacing, path) // it links to the new files
-		case errors.Is(err, fs.ErrNotExist):
-			fresh = append(fresh, path)
-		case !f.isOurs:
+		_, err := os.Lstat(filepath.Join(f.dir, path))
+		switch isNew := errors.Is(err, fs.ErrNotExist); {
+		case !isNew && !f.isOurs:
 			return 0, fmt.Errorf("%s exists, and no export wrote it; use an empty folder", filepath.Join(f.dir, path))
+		case isNew && !IsDerived(path):
+			fresh = append(fresh, path)
 		default:
 			replacing = append(replacing, path)
 		}
 	}
-	err = cmp.Or(os.WriteFile(f.StagingPath(manifest.Name), document.Bytes(), 0o644), os.WriteFile(f.StagingPath(movingName), nil, 0o644))
-	if err != nil {
+	if err := os.WriteFile(f.StagingPath(manifest.Name), document, 0o644); err != nil {
+		return 0, err
+	}
+	if err := os.WriteFile(f.StagingPath(movingName), nil, 0o644); err != nil {
 		return 0, err
 	}
 	if err := syncFile(f.StagingPath(manifest.Name)); err != nil {
@@ -228,12 +228,11 @@ func IsDerived(path string) bool { return !strings.Contains(path, "/") || path =
 func (f *folder) move(paths []string) error {
 	folders := map[string]bool{}
 	for _, path := range paths {
-		folders[filepath.Dir(filepath.Join(f.dir, path))] = true
-	}
-	for dir := range folders {
+		dir := filepath.Dir(filepath.Join(f.dir, path))
 		if err := os.MkdirAll(dir, 0o755); err != nil {
 			return err
 		}
+		folders[dir] = true
 	}
 	for _, path := range paths {
 		if err := os.Rename(f.StagingPath(path), filepath.Join(f.dir, path)); err != nil {

@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +8,7 @@ import (
 	"almanac/internal/manifest"
 	"almanac/internal/wire"
 	"almanac/schema"
+	"almanac/sql"
 )
 
 // OtherHistoryError refuses to overwrite what this warehouse does not extend.
@@ -26,9 +26,10 @@ func (e *OtherHistoryError) Error() string {
 // Supersede records that the history may be replaced. The manifest and the card then say so.
 func (e *OtherHistoryError) Supersede(ctx context.Context, db *schema.DB) error {
 	return db.Transact(ctx, func() error {
-		return cmp.Or(
-			db.Append("store.supersessions", []schema.Row{{e.Commitment, e.Runs, db.Options.Clock()}}),
-			db.Log(ctx, "supersede", e.Where+": "+e.Why, nil))
+		if err := db.Append("store.supersessions", []schema.Row{{e.Commitment, e.Runs, db.Options.Clock()}}); err != nil {
+			return err
+		}
+		return db.Log(ctx, "supersede", e.Where+": "+e.Why, nil)
 	})
 }
 
@@ -61,18 +62,7 @@ func RequireExtends(where string, next, previous *manifest.Manifest, has func(pa
 
 // describeHistory fills in all of a manifest but its files.
 func describeHistory(ctx context.Context, db *schema.DB, format string) (*manifest.Manifest, error) {
-	m, err := schema.One[manifest.Manifest](ctx, db, `
-		SELECT
-			(SELECT list(d ORDER BY name) FROM (SELECT name, role, fingerprint, is_built_in, added_at FROM store.definitions) AS d) AS definitions,
-			(SELECT list(s ORDER BY fingerprint) FROM (
-				SELECT definition_set AS fingerprint, list(name ORDER BY name) AS names
-				FROM store.definition_sets SEMI JOIN store.runs USING (definition_set) GROUP BY definition_set) AS s) AS definition_sets,
-			(SELECT list(stand_in ORDER BY stand_in_id) FROM store.stand_ins AS stand_in) AS stand_ins,
-			(SELECT list(erratum ORDER BY run_id, audit, acknowledged_at) FROM store.errata AS erratum) AS errata,
-			(SELECT list(s ORDER BY superseded_at, commitment) FROM store.supersessions AS s) AS supersedes,
-			(SELECT list(batch_root ORDER BY batch_root) FROM store.batches ANTI JOIN store.shown ON hash = batch_root WHERE $1) AS withheld_batches,
-			(SELECT list(index_sha256 ORDER BY index_sha256) FROM store.indexes ANTI JOIN store.shown ON hash = index_sha256 WHERE $1) AS withheld_indexes`,
-		format == manifest.Export)
+	m, err := schema.One[manifest.Manifest](ctx, db, sql.Query("folder/history"), format == manifest.Export)
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ var asText = regexp.MustCompile(`HUGEINT|BIGNUM|UNION|\bBIT\b|INTERVAL|TIME WITH
 
 // PlanTable copies the rows of a table that meet a condition, unless they are those already there.
 func (w *Writer) PlanTable(folder, table, condition string) {
-	w.tasks = append(w.tasks, func(ctx context.Context, db *schema.DB) error {
+	w.Plan(false, func(ctx context.Context, db *schema.DB) error {
 		source := schema.TableName(table) + " AS whole_row WHERE " + condition
 		columns, err := schema.Rows[schema.Column](ctx, db, "SELECT column_name AS name, column_type AS type FROM (DESCRIBE FROM "+source+")")
 		if err != nil {

@@ -29,16 +29,15 @@ type Report struct {
 // Writer writes one export or backup.
 type Writer struct {
 	*folder
-	DB                *schema.DB
-	Manifest          *manifest.Manifest
-	tasks, largeTasks []Task
-	// signed are the paths of the archive's signed files.
-	signed map[string]bool
+	DB       *schema.DB
+	Manifest *manifest.Manifest
+	// tasks are sorted by whether they are large.
+	tasks  map[bool][]task
 	Report Report
 }
 
-// Task writes some files, through a connection that it has to itself.
-type Task func(context.Context, *schema.DB) error
+// task writes some files, through a connection that it has to itself.
+type task func(context.Context, *schema.DB) error
 
 // A task past either size needs all of the engine's memory, and so runs alone.
 const (
@@ -46,14 +45,8 @@ const (
 	LargeBytes    = 24 << 20
 )
 
-// Plan adds a task.
-func (w *Writer) Plan(isLarge bool, t Task) {
-	if isLarge {
-		w.largeTasks = append(w.largeTasks, t)
-	} else {
-		w.tasks = append(w.tasks, t)
-	}
-}
+// Plan adds a task, to be done before anything is put in place.
+func (w *Writer) Plan(isLarge bool, t task) { w.tasks[isLarge] = append(w.tasks[isLarge], t) }
 
 // Write does what an export and a backup share. plan adds tasks, and finish adds the files that describe the others.
 func Write(ctx context.Context, db *schema.DB, dir, format string, display progress.Display, plan, finish func(*Writer) error) (_ Report, err error) {
@@ -65,7 +58,7 @@ func Write(ctx context.Context, db *schema.DB, dir, format string, display progr
 		return Report{}, err
 	}
 	defer func() { err = errors.Join(err, unlock()) }()
-	w := &Writer{DB: db, signed: map[string]bool{}, Report: Report{Dir: dir, Days: []string{}}}
+	w := &Writer{DB: db, tasks: map[bool][]task{}, Report: Report{Dir: dir, Days: []string{}}}
 	if w.folder, err = openFolder(dir, format); err != nil {
 		return Report{}, err
 	}
@@ -73,18 +66,17 @@ func Write(ctx context.Context, db *schema.DB, dir, format string, display progr
 	if w.Manifest, err = describeHistory(ctx, db, format); err != nil {
 		return Report{}, err
 	}
-	for _, step := range []func() error{
-		func() error { return plan(w) },
-		func() error { return w.planArchive(ctx) },
-		func() error {
-			return RequireExtends(dir, w.Manifest, w.Previous, func(path string) bool { return w.signed[path] })
-		},
-		func() error { return w.perform(ctx, display) },
-		func() error { return finish(w) },
-	} {
-		if err := step(); err != nil {
-			return Report{}, err
-		}
+	if err := plan(w); err != nil {
+		return Report{}, err
+	}
+	if err := w.planArchive(ctx); err != nil {
+		return Report{}, err
+	}
+	if err := w.perform(ctx, display); err != nil {
+		return Report{}, err
+	}
+	if err := finish(w); err != nil {
+		return Report{}, err
 	}
 	w.Report.FilesWritten, err = w.commit(w.Manifest)
 	w.Report.Files, w.Report.WithheldBatches = len(w.Manifest.Files)+1, len(w.Manifest.WithheldBatches)
@@ -104,36 +96,27 @@ func Lock(ctx context.Context, o schema.Options, dir string) (unlock func() erro
 // caller's own, for each query: that fixes the order of rows and the layout of
 // Parquet files, whatever the number of cores.
 func (w *Writer) perform(ctx context.Context, display progress.Display) error {
-	total := len(w.tasks) + len(w.largeTasks)
-	if total == 0 {
-		return nil
-	}
 	if err := w.DB.Exec(ctx, "SET GLOBAL threads = 1; SET GLOBAL preserve_insertion_order = true"); err != nil {
 		return err
 	}
-	bar := display.Count("writing files", int64(total))
+	bar := display.Count("writing files", int64(len(w.tasks[false])+len(w.tasks[true])))
 	defer bar.Done()
-	if err := w.performAtMost(ctx, w.DB.Options.Cores(), w.tasks, bar.Add); err != nil {
-		return err
-	}
-	if err := w.performAtMost(ctx, 1, w.largeTasks, bar.Add); err != nil {
-		return err
+	for i, atOnce := range []int{w.DB.Options.Cores(), 1} {
+		workers, working := errgroup.WithContext(ctx)
+		workers.SetLimit(atOnce)
+		for _, do := range w.tasks[i > 0] {
+			workers.Go(func() error {
+				defer bar.Add(1)
+				db, err := w.DB.Connect(working)
+				if err != nil {
+					return err
+				}
+				return errors.Join(do(working, db), db.Close())
+			})
+		}
+		if err := workers.Wait(); err != nil {
+			return err
+		}
 	}
 	return w.DB.Exec(ctx, "SET GLOBAL threads = ?", w.DB.Options.Cores())
-}
-
-func (w *Writer) performAtMost(ctx context.Context, atOnce int, tasks []Task, done func(int64)) error {
-	workers, working := errgroup.WithContext(ctx)
-	workers.SetLimit(atOnce)
-	for _, Task := range tasks {
-		workers.Go(func() error {
-			defer done(1)
-			db, err := w.DB.Connect(working)
-			if err != nil {
-				return err
-			}
-			return errors.Join(Task(working, db), db.Close())
-		})
-	}
-	return workers.Wait()
 }

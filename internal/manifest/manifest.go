@@ -18,6 +18,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"almanac/internal/text"
 	"almanac/internal/wire"
 )
 
@@ -101,11 +102,21 @@ type Erratum struct {
 	AcknowledgedAt time.Time `json:"acknowledged_at"`
 }
 
+// Row is the erratum as the warehouse holds it.
+func (e Erratum) Row() []driver.Value {
+	return []driver.Value{e.Audit, e.RunID, e.Rows, e.Example, e.Note, e.AcknowledgedAt}
+}
+
 // Supersession records that another history stood here before.
 type Supersession struct {
 	Commitment   string    `json:"commitment"`
 	Runs         int       `json:"n_runs"`
 	SupersededAt time.Time `json:"superseded_at"`
+}
+
+// Row is the supersession as the warehouse holds it.
+func (s Supersession) Row() []driver.Value {
+	return []driver.Value{s.Commitment, s.Runs, s.SupersededAt}
 }
 
 // ErrForeign is some other program's manifest.json.
@@ -130,6 +141,13 @@ func Parse(name string, data []byte) (*Manifest, error) {
 	}
 	slices.SortFunc(m.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 	return &m, nil
+}
+
+// Bytes is the manifest as its file holds it.
+func (m *Manifest) Bytes() ([]byte, error) {
+	var document bytes.Buffer
+	err := text.JSON(&document, m)
+	return document.Bytes(), err
 }
 
 // Read reads the manifest in a folder.

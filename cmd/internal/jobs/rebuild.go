@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -46,12 +47,7 @@ func (e Env) Rebuild(ctx context.Context, to string) (Rebuilt, error) {
 
 // WhatIf makes the recorded runs under the current definitions, in a warehouse that it then throws away.
 func (e Env) WhatIf(ctx context.Context) (Rebuilt, error) {
-	dir, err := os.MkdirTemp("", "almanac-what-if-")
-	if err != nil {
-		return Rebuilt{}, err
-	}
-	defer os.RemoveAll(dir)
-	return e.deriveAnew(ctx, filepath.Join(dir, "what-if.duckdb"), func(r *restorer, ctx context.Context) error {
+	return e.deriveAnew(ctx, "", func(r *restorer, ctx context.Context) error {
 		catalog, err := r.db.Definitions(ctx)
 		if err != nil {
 			return err
@@ -66,18 +62,18 @@ func (e Env) WhatIf(ctx context.Context) (Rebuilt, error) {
 	})
 }
 
-// deriveAnew goes by way of a backup, so that it carries over exactly what a restore does.
+// deriveAnew goes by way of a backup, so that it carries over exactly what a restore does. With no path it keeps nothing.
 func (e Env) deriveAnew(ctx context.Context, to string, makeRuns func(*restorer, context.Context) error) (Rebuilt, error) {
-	target := e
-	target.Warehouse.Path = to
-	if err := target.requireNoWarehouse(); err != nil {
-		return Rebuilt{}, err
-	}
 	dir, err := os.MkdirTemp("", "almanac-rebuild-")
 	if err != nil {
 		return Rebuilt{}, err
 	}
 	defer os.RemoveAll(dir)
+	target := e
+	target.Warehouse.Path = cmp.Or(to, filepath.Join(dir, "what-if.duckdb"))
+	if err := target.requireNoWarehouse(); err != nil {
+		return Rebuilt{}, err
+	}
 	keys, err := schema.With(ctx, schema.Read, e.Warehouse.Bounded(), func(db *schema.DB) ([]wire.Key, error) {
 		if _, err := backup.Write(ctx, db, dir, e.Progress); err != nil {
 			return nil, err
@@ -91,7 +87,7 @@ func (e Env) deriveAnew(ctx context.Context, to string, makeRuns func(*restorer,
 		return Rebuilt{}, err
 	}
 	return schema.With(ctx, schema.Read, e.Warehouse, func(db *schema.DB) (Rebuilt, error) {
-		if err := db.Exec(ctx, "ATTACH "+schema.Literal(to)+" AS rebuilt (TYPE duckdb, READ_ONLY)"); err != nil {
+		if err := db.Exec(ctx, "ATTACH "+schema.Literal(target.Warehouse.Path)+" AS rebuilt (TYPE duckdb, READ_ONLY)"); err != nil {
 			return Rebuilt{}, err
 		}
 		return schema.One[Rebuilt](ctx, db, sql.Query("jobs/differences"))

@@ -1,7 +1,6 @@
 package jobs
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,16 +55,17 @@ func isRestored(path string) bool {
 
 func requireWhole(m *manifest.Manifest, source string) error {
 	var missing []string
-	for kind, hashes := range map[string][]string{"batch": m.WithheldBatches, "index": m.WithheldIndexes} {
-		for _, hash := range hashes {
-			missing = append(missing, fmt.Sprintf("%s %.12s", kind, hash))
-		}
+	for _, root := range m.WithheldBatches {
+		missing = append(missing, fmt.Sprintf("batch %.12s", root))
 	}
-	if slices.Sort(missing); len(missing) > 20 {
-		missing = append(missing[:20], fmt.Sprintf("and %d more that its manifest lists", len(missing)-20))
+	for _, hash := range m.WithheldIndexes {
+		missing = append(missing, fmt.Sprintf("index %.12s", hash))
 	}
 	if len(missing) == 0 {
 		return nil
+	}
+	if len(missing) > 20 {
+		missing = append(missing[:20], fmt.Sprintf("and %d more that its manifest lists", len(missing)-20))
 	}
 	return fmt.Errorf("%s cannot restore a warehouse, since it withholds %s; restore from a folder that `almanac backup` wrote", source, strings.Join(missing, ", "))
 }
@@ -89,11 +89,10 @@ func (e Env) build(ctx context.Context, dir, source string, keys wire.Keys, make
 	if err := requireWhole(r.manifest, source); err != nil {
 		return r.report, err
 	}
+	r.manifest.Files = slices.DeleteFunc(r.manifest.Files, func(f manifest.File) bool { return !isRestored(f.Path) })
 	for _, file := range r.manifest.Files {
-		if isRestored(file.Path) {
-			if err := file.Check(dir); err != nil {
-				return r.report, err
-			}
+		if err := file.Check(dir); err != nil {
+			return r.report, err
 		}
 	}
 	err = schema.Build(ctx, e.Warehouse, func(db *schema.DB) error {
@@ -126,16 +125,18 @@ func (r *restorer) loadArchive(ctx context.Context) error {
 }
 
 func (r *restorer) addRecords(ctx context.Context) error {
-	var standIns, supersessions []schema.Row
-	for _, s := range r.manifest.StandIns {
-		standIns = append(standIns, s.Row())
+	if err := appendRecords(ctx, r.db, "store.stand_ins", r.manifest.StandIns); err != nil {
+		return err
 	}
-	for _, s := range r.manifest.Supersedes {
-		supersessions = append(supersessions, schema.Row{s.Commitment, s.Runs, s.SupersededAt})
+	return appendRecords(ctx, r.db, "store.supersessions", r.manifest.Supersedes)
+}
+
+func appendRecords[T interface{ Row() schema.Row }](ctx context.Context, db *schema.DB, table string, records []T) error {
+	rows := make([]schema.Row, len(records))
+	for i, record := range records {
+		rows[i] = record.Row()
 	}
-	return r.db.Transact(ctx, func() error {
-		return cmp.Or(r.db.Append("store.stand_ins", standIns), r.db.Append("store.supersessions", supersessions))
-	})
+	return db.Transact(ctx, func() error { return db.Append(table, rows) })
 }
 
 // repeatRuns makes the recorded runs, with their errata.
@@ -150,11 +151,10 @@ func (r *restorer) repeatRuns(ctx context.Context) error {
 			return fmt.Errorf("%s: run %d is out of order, repeats a batch or has no commitment", manifest.Name, run.ID)
 		}
 	}
-	var errata []schema.Row
-	for _, e := range r.manifest.Errata {
-		errata = append(errata, schema.Row{e.Audit, e.RunID, e.Rows, e.Example, e.Note, e.AcknowledgedAt})
+	if err := r.freeze(ctx, r.manifest.Runs); err != nil {
+		return err
 	}
-	return cmp.Or(r.freeze(ctx, r.manifest.Runs), r.db.Transact(ctx, func() error { return r.db.Append("store.errata", errata) }))
+	return appendRecords(ctx, r.db, "store.errata", r.manifest.Errata)
 }
 
 func (r *restorer) freeze(ctx context.Context, runs []manifest.Run) error {
@@ -171,7 +171,7 @@ func (r *restorer) loadTables(ctx context.Context) error {
 	}
 	return r.db.Transact(ctx, func() error {
 		for _, file := range r.manifest.Files {
-			if file.Table == "" || !isRestored(file.Path) {
+			if file.Table == "" {
 				continue
 			}
 			r.report.Tables++
@@ -179,8 +179,11 @@ func (r *restorer) loadTables(ctx context.Context) error {
 				return fmt.Errorf("%s: %w", file.Path, err)
 			}
 		}
+		if err := r.db.PutFiles(ctx, kept); err != nil {
+			return err
+		}
 		// A rebuilt history may have fewer runs than the one that a probe was waiting for.
-		return cmp.Or(r.db.PutFiles(ctx, kept), r.db.Exec(ctx, "UPDATE store.probes SET run_id = least(run_id, (SELECT count(*) + 1 FROM store.runs))"))
+		return r.db.Exec(ctx, "UPDATE store.probes SET run_id = least(run_id, (SELECT count(*) + 1 FROM store.runs))")
 	})
 }
 
