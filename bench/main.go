@@ -66,6 +66,9 @@ func (b *bench) runAll(ctx context.Context, names []string, seed uint64) error {
 		return err
 	}
 	defer os.RemoveAll(work)
+	if b.self, err = os.Executable(); err != nil {
+		return err
+	}
 	b.program = filepath.Join(work, "almanac")
 	if output, err := exec.CommandContext(ctx, "go", "build", "-o", b.program, "./cmd/almanac").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, output)

@@ -23,8 +23,8 @@ import (
 
 // bench runs programs in one folder, and keeps the first error.
 type bench struct {
-	program, baseline, python string
-	quick                     bool
+	self, program, baseline, python string
+	quick                           bool
 
 	dir   string
 	env   []string
@@ -36,6 +36,14 @@ type bench struct {
 type cost struct {
 	time    time.Duration
 	peakMiB int64
+}
+
+// failed keeps err if it is the first, and reports whether there has been any.
+func (b *bench) failed(err error) bool {
+	if b.err == nil {
+		b.err = err
+	}
+	return b.err != nil
 }
 
 func (b *bench) execute(ctx context.Context, program string, args ...string) (c cost, output string) {

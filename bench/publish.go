@@ -2,8 +2,8 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -30,34 +30,22 @@ func serveHub() {
 	_, _ = io.Copy(io.Discard, os.Stdin)
 }
 
-// withHub points almanac at a Hub for as long as work takes. It is a process of
+// publish times sending the whole export, and then one more day of it. The Hub is a process of
 // its own, since it holds all that is published, and a child's peak memory is counted from its parent's.
-func (b *bench) withHub(ctx context.Context, work func()) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	hub := exec.CommandContext(ctx, self, hubFlag)
+func (b *bench) publish(ctx context.Context, day string) {
+	hub := exec.CommandContext(ctx, b.self, hubFlag)
 	hub.Stderr = os.Stderr
 	input, inputErr := hub.StdinPipe()
 	output, outputErr := hub.StdoutPipe()
-	if err := cmp.Or(inputErr, outputErr, hub.Start()); err != nil {
-		return err
+	if b.failed(errors.Join(inputErr, outputErr)) || b.failed(hub.Start()) {
+		return
 	}
 	variables, err := bufio.NewReader(output).ReadString('\n')
-	if err == nil {
-		b.env = strings.Fields(variables)
-		work()
-		b.env = nil
-	}
-	return cmp.Or(err, input.Close(), hub.Wait())
-}
-
-// publish times sending the whole export, and then one more day of it.
-func (b *bench) publish(ctx context.Context, day string) error {
-	return b.withHub(ctx, func() {
-		b.time(ctx, "publish, on loopback", "publish", "bench/almanac")
-		b.execute(ctx, b.program, "daily", day, "--show-subjects")
-		b.time(ctx, "publish, one more day", "publish", "bench/almanac")
-	})
+	b.failed(err)
+	b.env = strings.Fields(variables)
+	b.time(ctx, "publish, on loopback", "publish", "bench/almanac")
+	b.execute(ctx, b.program, "daily", day, "--show-subjects")
+	b.time(ctx, "publish, one more day", "publish", "bench/almanac")
+	b.env = nil
+	b.failed(errors.Join(input.Close(), hub.Wait()))
 }

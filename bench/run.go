@@ -24,23 +24,18 @@ const laterDays = 4
 // run times one shape, prints its table, and gives the time of one more day.
 func (b *bench) run(ctx context.Context, s shape) (daily time.Duration, err error) {
 	b.table = text.Table{Header: []string{"work", "seconds", "peak MiB", "ratio"}}
-	later, err := b.generate(ctx, s)
-	if err != nil {
-		return 0, err
-	}
+	later := b.generate(ctx, s)
 	files, gzipped, err := capsulesFiles(filepath.Join(b.dir, "archive"))
-	if err != nil {
-		return 0, err
+	if b.failed(err) {
+		return 0, b.err
 	}
 	ingest := b.time(ctx, "ingest", "ingest", "archive", "--key", "archive/"+synth.KeyFile, "--show-subjects")
-	if err := b.alternatives(ctx, files, ingest); err != nil {
-		return 0, err
-	}
+	b.alternatives(ctx, files, ingest)
 	run := b.timeAgainst(ctx, ingest, "run")
 	b.timeAgainst(ctx, ingest, "export")
 	warehouse, err := os.Stat(filepath.Join(b.dir, "almanac.duckdb"))
-	if err = cmp.Or(b.err, err); err != nil {
-		return 0, err
+	if b.failed(err) {
+		return 0, b.err
 	}
 	if !b.quick {
 		replay, _ := b.execute(ctx, b.program, "replay")
@@ -51,7 +46,7 @@ func (b *bench) run(ctx context.Context, s shape) (daily time.Duration, err erro
 		b.reads(ctx)
 		b.rest(ctx)
 		if !b.quick {
-			b.err = cmp.Or(b.publish(ctx, later[laterDays-1]), b.err)
+			b.publish(ctx, later[laterDays-1])
 		}
 	}
 	fmt.Printf("%s: %s in %s, seed %d. The warehouse is %s, %.2f times the gzipped capsules.\n\n%s\n", s.name,
@@ -62,26 +57,21 @@ func (b *bench) run(ctx context.Context, s shape) (daily time.Duration, err erro
 
 // generate writes the history to archive/, and the later days beside it. A process of
 // its own does it, since a child's peak memory is counted from its parent's.
-func (b *bench) generate(ctx context.Context, s shape) (later []string, err error) {
+func (b *bench) generate(ctx context.Context, s shape) (later []string) {
 	history := s.Days
 	if s.everything {
 		s.Days += laterDays
 	}
 	description, err := json.Marshal(s.Archive)
-	if err = cmp.Or(err, os.MkdirAll(b.dir, 0o755)); err != nil {
-		return nil, err
+	if b.failed(err) || b.failed(os.MkdirAll(b.dir, 0o755)) {
+		return nil
 	}
-	self, err := os.Executable()
-	if b.execute(ctx, self, generateFlag, string(description)); cmp.Or(err, b.err) != nil {
-		return nil, cmp.Or(err, b.err)
-	}
-	for n := history; n < s.Days; n++ {
+	b.execute(ctx, b.self, generateFlag, string(description))
+	for n := history; n < s.Days && b.err == nil; n++ {
 		later = append(later, s.DayFolder(n))
-		if err := os.Rename(filepath.Join(b.dir, "archive", s.DayFolder(n)), filepath.Join(b.dir, s.DayFolder(n))); err != nil {
-			return nil, err
-		}
+		b.failed(os.Rename(filepath.Join(b.dir, "archive", s.DayFolder(n)), filepath.Join(b.dir, s.DayFolder(n))))
 	}
-	return later, nil
+	return later
 }
 
 const generateFlag = "-generate"
@@ -102,22 +92,22 @@ with duckdb.connect("other.duckdb") as db:
     db.execute(f"CREATE TABLE capsules AS FROM read_json('archive/*/*/*/capsules.jsonl.gz', columns = {columns})")
 `
 
-func (b *bench) alternatives(ctx context.Context, files []string, ingest cost) error {
-	compare := func(what string, c cost) error {
+func (b *bench) alternatives(ctx context.Context, files []string, ingest cost) {
+	compare := func(what string, c cost) {
 		b.add("  "+what, c, fmt.Sprintf("ingest is %.2f x as fast", c.time.Seconds()/ingest.time.Seconds()))
-		return os.RemoveAll(filepath.Join(b.dir, "other.duckdb"))
+		b.failed(os.RemoveAll(filepath.Join(b.dir, "other.duckdb")))
 	}
-	least, err := floor(files)
-	err = cmp.Or(err, compare("gunzip and hashing alone", least))
+	if least, err := floor(files); !b.failed(err) {
+		compare("gunzip and hashing alone", least)
+	}
 	if b.python != "" {
 		unverified, _ := b.execute(ctx, b.python, "-c", readJSON)
-		err = cmp.Or(err, compare("read_json, unverified", unverified))
+		compare("read_json, unverified", unverified)
 	}
 	if b.python != "" && b.baseline != "" {
 		script, _ := b.execute(ctx, b.python, b.baseline, "archive", "other.duckdb")
-		err = cmp.Or(err, compare("the baseline script", script))
+		compare("the baseline script", script)
 	}
-	return err
 }
 
 func (b *bench) dailies(ctx context.Context, days []string) time.Duration {
@@ -150,7 +140,7 @@ func (b *bench) reads(ctx context.Context) {
 // rest times the other commands that read capsules.
 func (b *bench) rest(ctx context.Context) {
 	const predictor = "SELECT capsule_id, shrink_v1(subject_s, subject_n, 0.8, 4) AS probability FROM prediction_inputs"
-	b.err = cmp.Or(b.err, os.WriteFile(filepath.Join(b.dir, "mine.sql"), []byte(predictor), 0o644))
+	b.failed(os.WriteFile(filepath.Join(b.dir, "mine.sql"), []byte(predictor), 0o644))
 	key := " --key archive/" + synth.KeyFile
 	commands := []string{"backtest mine.sql", "probe --from export/api", "audit", "reproduce export/claims.toml", "backup saved", "verify archive" + key}
 	if !b.quick {

@@ -4,7 +4,6 @@ package arrowfile
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -36,7 +35,7 @@ func FromParquet(ctx context.Context, source parquet.ReaderAtSeeker, w io.Writer
 	defer batches.Release()
 	writer := ipc.NewWriter(w, ipc.WithSchema(batches.Schema()))
 	_, err = arrio.Copy(writer, batches)
-	return cmp.Or(err, writer.Close())
+	return errors.Join(err, writer.Close())
 }
 
 // ToParquet rewrites an Arrow IPC file or stream as a Parquet file.

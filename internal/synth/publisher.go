@@ -148,17 +148,17 @@ func (p *Publisher) Publish(asOf time.Time, batches ...*Batch) *Publication {
 
 // WriteKey writes the publisher's DID document into dir.
 func (p *Publisher) WriteKey(dir string) error {
-	return write(dir, KeyFile, indented(wire.DIDDocumentOf(p.Key)))
+	return files{KeyFile: indented(wire.DIDDocumentOf(p.Key))}.write(dir)
 }
 
 // Write puts the batch's three files in dir.
 func (b *Batch) Write(dir string) error {
-	return cmp.Or(write(dir, "record.json", b.Document), write(dir, "record.signed.json", b.Sidecar), write(dir, "capsules.jsonl.gz", b.Gzip))
+	return files{"record.json": b.Document, "record.signed.json": b.Sidecar, "capsules.jsonl.gz": b.Gzip}.write(dir)
 }
 
 // WriteIndex puts the index and its sidecar in dir.
 func (p *Publication) WriteIndex(dir string) error {
-	return cmp.Or(write(dir, "index.json", p.Document), write(dir, "index.signed.json", p.Sidecar))
+	return files{"index.json": p.Document, "index.signed.json": p.Sidecar}.write(dir)
 }
 
 // Write lays the publication out in dir as the site does. Batches from before
@@ -173,15 +173,26 @@ func (p *Publication) Write(dir string, since time.Time) error {
 			return err
 		}
 	}
-	latest := `{"schema":"csoai.measurement-capsule-latest/0.1","version":"0.2","index":"/measurement-capsules/v0.2/index.json"}`
-	return cmp.Or(p.WriteIndex(tree), write(dir, "latest.json", []byte(latest)))
+	if err := p.WriteIndex(tree); err != nil {
+		return err
+	}
+	const latest = `{"schema":"csoai.measurement-capsule-latest/0.1","version":"0.2","index":"/measurement-capsules/v0.2/index.json"}`
+	return files{"latest.json": []byte(latest)}.write(dir)
 }
 
-func write(dir, name string, data []byte) error {
+// files are contents by name.
+type files map[string][]byte
+
+func (f files) write(dir string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(dir, name), data, 0o644)
+	for name, data := range f {
+		if err := os.WriteFile(filepath.Join(dir, name), data, 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func indented[T any](document T) []byte {

@@ -2,7 +2,6 @@ package query
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/csv"
 	"errors"
@@ -20,25 +19,29 @@ import (
 )
 
 func (r *result) write(ctx context.Context, w io.Writer, o Options) error {
-	copyAll := func(from io.Reader) error {
-		_, err := io.Copy(w, from)
-		return err
-	}
 	switch o.Format {
 	case "csv":
 		return r.writeCSV(ctx, w, o.Raw)
 	case "json":
-		return r.db.Stream(ctx, r.project(forJSON), "FORMAT json, ARRAY true", copyAll)
+		return r.copyTo(ctx, w, r.project(forJSON), "FORMAT json, ARRAY true")
 	case "jsonl":
-		return r.db.Stream(ctx, r.project(forJSON), "FORMAT json", copyAll)
+		return r.copyTo(ctx, w, r.project(forJSON), "FORMAT json")
 	case "parquet":
-		return r.db.Stream(ctx, r.project(forParquet), "FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 32768", copyAll)
+		return r.copyTo(ctx, w, r.project(forParquet), "FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 32768")
 	case "arrow":
 		return r.writeArrow(ctx, w)
 	case "markdown":
 		return r.writeMarkdown(ctx, w)
 	}
 	return r.writeTable(ctx, w, o)
+}
+
+// copyTo passes on what the engine writes for a query.
+func (r *result) copyTo(ctx context.Context, w io.Writer, query, options string) error {
+	return r.db.Stream(ctx, query, options, func(from io.Reader) error {
+		_, err := io.Copy(w, from)
+		return err
+	})
 }
 
 func (r *result) names() []string {
@@ -95,10 +98,7 @@ func (r *result) writeCSV(ctx context.Context, w io.Writer, raw bool) error {
 	if err := csv.NewWriter(w).WriteAll([][]string{header}); err != nil {
 		return err
 	}
-	return r.db.Stream(ctx, query, "FORMAT csv, HEADER false", func(from io.Reader) error {
-		_, err := io.Copy(w, from)
-		return err
-	})
+	return r.copyTo(ctx, w, query, "FORMAT csv, HEADER false")
 }
 
 // eachRow gives every row as text.
@@ -115,7 +115,10 @@ func (r *result) eachRow(ctx context.Context, visit func(cells []string) error) 
 			}
 			if err := json.UnmarshalDecode(decoder, &row); errors.Is(err, io.EOF) {
 				return nil
-			} else if err = cmp.Or(err, visit(row.Cells)); err != nil {
+			} else if err != nil {
+				return err
+			}
+			if err := visit(row.Cells); err != nil {
 				return err
 			}
 		}
@@ -129,7 +132,10 @@ func (r *result) writeMarkdown(ctx context.Context, w io.Writer) error {
 		_, err := buffered.WriteString(text.MarkdownRow(cells))
 		return err
 	})
-	return cmp.Or(err, buffered.Flush())
+	if err != nil {
+		return err
+	}
+	return buffered.Flush()
 }
 
 // pageRows is how many rows are held to find the widths of a table's columns.
@@ -173,7 +179,10 @@ func (r *result) writeArrow(ctx context.Context, w io.Writer) error {
 		return err
 	}
 	defer spool.Close()
-	if err := cmp.Or(os.Remove(spool.Name()), r.write(ctx, spool, Options{Format: "parquet"})); err != nil {
+	if err := os.Remove(spool.Name()); err != nil {
+		return err
+	}
+	if err := r.write(ctx, spool, Options{Format: "parquet"}); err != nil {
 		return err
 	}
 	return arrowfile.FromParquet(ctx, spool, w)
