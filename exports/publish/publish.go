@@ -6,11 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"almanac/exports/folder"
+	"almanac/internal/fetch"
 	"almanac/internal/hub"
 	"almanac/internal/manifest"
 	"almanac/internal/progress"
@@ -45,194 +44,110 @@ type Report struct {
 // publication is one export on its way to the Hub.
 type publication struct {
 	Options
-	client        *hub.Client
-	local, remote *manifest.Manifest
-	head          string
-	listing       map[string]hub.Entry
+	client *hub.Client
+	local  *manifest.Manifest
+	// scratch is a folder for the files that are sent and are not the export's own.
+	scratch string
+
+	// What the Hub holds, and what it lacks.
+	head    string
+	remote  *manifest.Manifest
+	listing map[string]hub.Entry
+	pending changes
 }
 
 // Export sends the files that the manifest lists and the Hub lacks. New files
 // go first, in as many commits as it takes; whatever changes a published file
 // goes in the last, with the manifest. So the dataset is whole after every commit.
-func Export(ctx context.Context, client *hub.Client, waiting schema.Options, o Options) (result Report, err error) {
+func Export(ctx context.Context, client *hub.Client, waiting schema.Options, o Options) (report Report, err error) {
 	p := &publication{Options: o, client: client}
-	result = Report{URL: client.URL(o.Repo), DryRun: o.DryRun}
+	report = Report{URL: client.URL(o.Repo), DryRun: o.DryRun}
 	if !manifest.IsIn(o.Dir) {
-		return result, folder.ErrNoExport(o.Dir)
+		return report, folder.ErrNoExport(o.Dir)
 	}
 	unlock, err := folder.Lock(ctx, waiting, o.Dir)
 	if err != nil {
-		return result, err
+		return report, err
 	}
 	defer func() { err = errors.Join(err, unlock()) }()
+	if p.local, err = folder.ReadExport(o.Dir); err != nil {
+		return report, err
+	}
+	if p.scratch, err = os.MkdirTemp("", "almanac-publish-"); err != nil {
+		return report, err
+	}
+	defer os.RemoveAll(p.scratch)
 	if err := p.compare(ctx); err != nil {
-		return result, err
+		return report, err
 	}
-	fresh, replacing, err := p.changedFiles()
-	if err != nil {
-		return result, err
-	}
-	for _, file := range slices.Concat(fresh, replacing) {
-		result.Files, result.Bytes = append(result.Files, file.Path), result.Bytes+file.Size
-	}
-	for _, old := range p.remote.Files {
-		if _, stays := p.local.Find(old.Path); !stays {
-			result.Deleted = append(result.Deleted, old.Path)
+	if o.Gate != nil {
+		if err := o.Gate(p.local.SharedRuns(p.remote)); err != nil {
+			return report, err
 		}
 	}
-	if o.DryRun {
-		return result, nil
+	for _, file := range slices.Concat(p.pending.fresh, p.pending.replacing) {
+		report.Files, report.Bytes = append(report.Files, file.Path), report.Bytes+file.Size
 	}
-	revision, err := client.EnsureRepo(ctx, o.Repo, o.Visibility)
+	if report.Deleted = p.pending.deleted; o.DryRun {
+		return report, nil
+	}
+	report.Commits, err = p.send(ctx, report.Bytes)
+	report.Head = p.head
+	return report, err
+}
+
+// send commits until nothing is pending. A commit that fails may have landed, or
+// have lost to another, so the two sides are then compared afresh.
+func (p *publication) send(ctx context.Context, bytes int64) (commits int, err error) {
+	revision, err := p.client.EnsureRepo(ctx, p.Repo, p.Visibility)
+	if err == nil && revision.Commit != p.head {
+		err = p.compare(ctx)
+	}
 	if err != nil {
-		return result, err
+		return 0, err
 	}
-	if result.Head = revision.Commit; result.Head != p.head {
-		if err := p.guard(ctx, result.Head); err != nil {
-			return result, err
-		}
-	}
-	bar := o.Progress.Bytes("publishing", result.Bytes)
+	bar := p.Progress.Bytes("publishing", bytes)
 	defer bar.Done()
-	groups := commitGroups(fresh, replacing)
-	for i, group := range groups {
-		change := hub.Change{Summary: p.summary(i, len(groups)), Parent: result.Head, Guard: p.guard, Progress: bar.Add}
-		for _, file := range group {
-			change.Files = append(change.Files, hub.File{Path: file.Path, DiskPath: filepath.Join(o.Dir, file.Path)})
+	for retry := 0; p.pending.count() > 0; {
+		before := p.pending.count()
+		err := p.commit(ctx, bar.Add)
+		if _, isSetback := errors.AsType[*hub.SetbackError](err); isSetback && retry < fetch.MaxRetries {
+			if err = p.client.Pause(ctx, retry); err == nil {
+				err = p.compare(ctx)
+			}
 		}
-		if i == len(groups)-1 {
-			change.Deletions = result.Deleted
-		}
-		committed, err := client.Commit(ctx, o.Repo, change)
 		if err != nil {
-			return result, err
+			return commits, err
 		}
-		if result.Head = committed.Head; committed.Changed() {
-			result.Commits++
+		if retry++; p.pending.count() < before {
+			commits, retry = commits+1, 0
 		}
 	}
-	return result, nil
+	return commits, nil
 }
 
-// compare reads both sides, and refuses to go on unless ours may follow theirs.
-func (p *publication) compare(ctx context.Context) (err error) {
-	if p.local, err = folder.ReadExport(p.Dir); err != nil {
-		return err
-	}
-	p.remote, p.listing = &manifest.Manifest{}, map[string]hub.Entry{}
-	revision, err := p.client.Revision(ctx, p.Repo, hub.Main)
-	switch {
-	case errors.Is(err, hub.ErrRepoNotFound):
-	case err != nil:
-		return err
-	default:
-		p.head = revision.Commit
-		if err := p.guard(ctx, p.head); err != nil {
-			return err
-		}
-		entries, err := p.client.Tree(ctx, p.Repo, p.head, "")
-		if err != nil {
-			return err
-		}
-		for _, entry := range entries {
-			p.listing[entry.Path] = entry
-		}
-	}
-	if p.Gate == nil {
-		return nil
-	}
-	return p.Gate(p.local.SharedRuns(p.remote))
-}
+// commitFiles is within the Hub's advice of under 100 files a commit.
+const commitFiles = 90
 
-// guard requires that our export extends the history published at a commit.
-func (p *publication) guard(ctx context.Context, commit string) error {
-	remote, err := manifest.Fetch(ctx, p.client, hub.Address{Repo: p.Repo, Revision: commit})
-	if err != nil || remote == nil {
-		return err
-	}
-	if p.remote = remote; p.Supersede && p.DryRun {
-		return nil
-	}
-	return folder.RequireExtends(p.Repo.String(), p.local, remote, func(path string) bool {
-		_, found := p.local.Find(path)
-		return found
-	})
-}
-
-// changedFiles gives the files to send, each checked against the manifest.
-func (p *publication) changedFiles() (fresh, replacing []manifest.File, err error) {
-	self, err := schema.HashFile(filepath.Join(p.Dir, manifest.Name))
-	if err != nil {
-		return nil, nil, err
-	}
-	info, err := os.Stat(self.Path)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, file := range append(slices.Clone(p.local.Files), manifest.File{Path: manifest.Name, Size: info.Size(), SHA256: self.SHA256}) {
-		entry, isThere := p.listing[file.Path]
-		if isSame, err := p.isPublished(file, entry); err != nil {
-			return nil, nil, err
-		} else if isThere && isSame {
-			continue
-		}
-		if err := file.Check(p.Dir); err != nil {
-			return nil, nil, fmt.Errorf("%w; run `almanac export` to write it again", err)
-		}
-		if isThere || folder.IsDerived(file.Path) {
-			replacing = append(replacing, file)
-		} else {
-			fresh = append(fresh, file)
-		}
-	}
-	return fresh, replacing, nil
-}
-
-// isPublished trusts the published manifest for old data files, which spares reading all history every day.
-func (p *publication) isPublished(file manifest.File, entry hub.Entry) (bool, error) {
-	if entry.Path == "" || entry.Size != file.Size {
-		return false, nil
-	}
-	if len(entry.Hash) == len(file.SHA256.String()) {
-		return entry.Hash == file.SHA256.String(), nil
-	}
-	if listed, found := p.remote.Find(file.Path); found && listed.SHA256 == file.SHA256 && !folder.IsDerived(file.Path) {
-		return true, nil
-	}
-	return entry.Matches(filepath.Join(p.Dir, file.Path))
-}
-
-// The Hub advises under 100 files a commit, takes 1 GB inline, and allows only so many commits an hour.
-const (
-	commitFiles = 90
-	commitBytes = 500 << 20
-	mostCommits = 50
-)
-
-func commitGroups(fresh, replacing []manifest.File) (groups [][]manifest.File) {
-	perCommit := max(commitFiles, len(fresh)/mostCommits)
-	var group []manifest.File
-	var size int64
-	for _, file := range fresh {
-		if len(group) >= perCommit || len(group) > 0 && size+file.Size > commitBytes {
-			groups, group, size = append(groups, group), nil, 0
-		}
-		group, size = append(group, file), size+file.Size
-	}
-	if group = append(group, replacing...); len(group) > 0 {
-		groups = append(groups, group)
-	}
-	return groups
-}
-
-func (p *publication) summary(part, parts int) string {
-	var summary strings.Builder
-	summary.WriteString("Publish " + text.Count(len(p.local.Runs), "run"))
+// commit sends the next of the pending changes.
+func (p *publication) commit(ctx context.Context, progress func(int64)) error {
+	change := hub.Change{Summary: "Publish " + text.Count(len(p.local.Runs), "run"), Parent: p.head, Progress: progress}
 	if n := len(p.local.Runs); n > 0 {
-		fmt.Fprintf(&summary, " up to %s, commitment %s", p.local.Runs[n-1].Day(), p.local.Commitment())
+		change.Summary += fmt.Sprintf(" up to %s, commitment %s", p.local.Runs[n-1].Day(), p.local.Commitment())
 	}
-	if parts > 1 {
-		fmt.Fprintf(&summary, " (part %d of %d)", part+1, parts)
+	files, rest := slices.Concat(p.pending.fresh, p.pending.replacing), changes{}
+	if len(p.pending.fresh) > commitFiles {
+		files, rest = files[:commitFiles], p.pending
+		rest.fresh, change.Summary = rest.fresh[commitFiles:], change.Summary+" (in part)"
+	} else {
+		change.Deletions = p.pending.deleted
 	}
-	return summary.String()
+	for _, file := range files {
+		change.Files = append(change.Files, hub.File{Path: file.Path, DiskPath: p.diskPath(file)})
+	}
+	head, err := p.client.Commit(ctx, p.Repo, change)
+	if err == nil {
+		p.head, p.pending = head, rest
+	}
+	return err
 }

@@ -3,9 +3,6 @@ package hub
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
 	"almanac/internal/fetch"
 )
@@ -16,149 +13,45 @@ type File struct {
 	DiskPath string
 }
 
-// Change is what one commit to Main should bring about.
+// Change is one commit to Main.
 type Change struct {
 	Summary   string
 	Parent    string // the head that the caller has looked at
 	Files     []File
-	Deletions []string // paths of files; those already gone are passed over
-	// Guard is called when the head is found to have moved, before anything is
-	// put on top of it. Its error ends the commit. The new head may be this very
-	// change, whose answer was lost. Without a guard, a moved head is ErrConflict
-	// unless it already holds the whole change.
-	Guard func(ctx context.Context, head string) error
-	// Progress, if set, is given the size of each piece as it is stored. It may be
-	// called from several goroutines.
+	Deletions []string // paths of files that the parent holds
+	// Progress is given the size of each piece as it is stored, perhaps from several goroutines.
 	Progress func(bytes int64)
 }
 
-// Result says what a commit did.
-type Result struct {
-	Head    string   // holds the change; the parent for the next one
-	Written []string // sorted, without the files that were unchanged
-	Deleted []string
-}
+// SetbackError is a commit that may have landed although it failed, or that
+// another one came before. Only reading the head again tells what is left to send.
+type SetbackError struct{ Err error }
 
-// Changed reports whether a commit was made.
-func (r Result) Changed() bool { return len(r.Written)+len(r.Deleted) > 0 }
+func (e *SetbackError) Error() string { return e.Err.Error() }
+func (e *SetbackError) Unwrap() error { return e.Err }
 
-// Commit makes Main hold a change, atomically, sending only what differs. If
-// nothing does, it makes no commit.
-//
-// After a timeout or a 5xx the commit may have landed, and after a 409 or 412
-// another one may have. Commit then reads the head again, consults the guard and
-// sends what still differs, up to fetch.MaxRetries times.
-func (c *Client) Commit(ctx context.Context, repo Repo, change Change) (Result, error) {
+// Commit puts a change on top of its parent, atomically, and returns the new
+// head. It leaves to the caller both comparing files and trying again.
+func (c *Client) Commit(ctx context.Context, repo Repo, change Change) (head string, err error) {
 	if err := c.checkWritable(repo); err != nil {
-		return Result{}, err
-	}
-	if err := change.check(); err != nil {
-		return Result{}, fmt.Errorf("%s: cannot commit: %w", repo, err)
-	}
-	if change.Progress == nil {
-		change.Progress = func(int64) {}
+		return "", err
 	}
 	files, err := c.prepare(ctx, repo, change.Files)
 	if err != nil {
-		return Result{}, err
+		return "", err
 	}
-
-	result := Result{Head: change.Parent}
-	var setback error // why the last round did not finish
-	for round := 0; ; round++ {
-		pending, err := c.plan(ctx, repo, result.Head, files, change.Deletions)
-		if err != nil {
-			return Result{}, err
-		}
-		if !pending.isEmpty() {
-			if change.Guard == nil && result.Head != change.Parent {
-				return Result{}, headMoved(repo, result.Head, change.Parent)
-			}
-			if round > fetch.MaxRetries {
-				return Result{}, setback
-			}
-			if err := c.upload(ctx, repo, pending.files, change.Progress); err != nil {
-				return Result{}, err
-			}
-			var commit string
-			commit, setback = c.sendCommit(ctx, repo, change, result.Head, pending)
-			switch {
-			case setback == nil:
-				result.record(pending)
-				result.Head = commit
-				return result, nil
-			case mayHaveLanded(setback):
-				result.record(pending)
-			case !errors.Is(setback, ErrConflict):
-				return Result{}, setback
-			}
-			if err := c.hub.Pause(ctx, round); err != nil {
-				return Result{}, err
-			}
-		}
-
-		// An empty plan needs this too: the Hub compared the files with its head, which may not be ours.
-		head, err := c.Revision(ctx, repo, Main)
-		switch {
-		case err != nil:
-			return Result{}, err
-		case head.Commit == result.Head && pending.isEmpty():
-			return result, nil
-		case head.Commit == result.Head:
-			continue
-		case round > fetch.MaxRetries:
-			return Result{}, headMoved(repo, head.Commit, result.Head)
-		case change.Guard != nil:
-			if err := change.Guard(ctx, head.Commit); err != nil {
-				return Result{}, err
-			}
-		}
-		if pending.isEmpty() {
-			setback = headMoved(repo, head.Commit, result.Head)
-		}
-		result.Head = head.Commit
+	if err := c.upload(ctx, repo, files, change.Progress); err != nil {
+		return "", err
 	}
+	head, err = c.sendCommit(ctx, repo, change, files)
+	if _, isUnreachable := errors.AsType[*fetch.UnreachableError](err); isUnreachable || errors.Is(err, ErrUnavailable) || errors.Is(err, ErrConflict) {
+		return "", &SetbackError{err}
+	}
+	return head, err
 }
 
-func (change Change) check() error {
-	if strings.TrimSpace(change.Summary) == "" {
-		return errors.New("the summary is empty")
-	}
-	if !commitPattern.MatchString(change.Parent) {
-		return fmt.Errorf("found the parent %q, wanted 40 hex digits", change.Parent)
-	}
-	paths := slices.Clone(change.Deletions)
-	for _, file := range change.Files {
-		paths = append(paths, file.Path)
-	}
-	slices.Sort(paths)
-	for i, path := range paths {
-		if i > 0 && path == paths[i-1] {
-			return fmt.Errorf("%q is named twice", path)
-		}
-		if err := checkPath(path); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *Result) record(sent plan) {
-	for _, file := range sent.files {
-		r.Written = append(r.Written, file.Path)
-	}
-	r.Written = slices.Compact(slices.Sorted(slices.Values(r.Written)))
-	r.Deleted = slices.Compact(slices.Sorted(slices.Values(append(r.Deleted, sent.deletions...))))
-}
-
-func mayHaveLanded(err error) bool {
-	_, unreachable := errors.AsType[*fetch.UnreachableError](err)
-	return unreachable || errors.Is(err, ErrUnavailable)
-}
-
-func headMoved(repo Repo, found, wanted string) error {
-	return &Error{Kind: ErrConflict, Subject: repo.String(), Detail: fmt.Sprintf("found the head %s, wanted %s", found, wanted)}
-}
+// Pause waits before retry number retry, counted from zero, of a commit.
+func (c *Client) Pause(ctx context.Context, retry int) error { return c.hub.Pause(ctx, retry) }
 
 // commitLine is one line of a commit: the header, a file, an LFS file or a deletion.
 type commitLine struct {
@@ -177,9 +70,10 @@ type commitValue struct {
 	Size         int64  `json:"size,omitzero"`
 }
 
-func (c *Client) sendCommit(ctx context.Context, repo Repo, change Change, parent string, pending plan) (string, error) {
-	lines := []commitLine{{"header", commitValue{Summary: change.Summary, ParentCommit: parent}}}
-	for _, file := range pending.files {
+func (c *Client) sendCommit(ctx context.Context, repo Repo, change Change, files []localFile) (string, error) {
+	var inline int64
+	lines := []commitLine{{"header", commitValue{Summary: change.Summary, ParentCommit: change.Parent}}}
+	for _, file := range files {
 		if file.isLFS {
 			lines = append(lines, commitLine{"lfsFile", commitValue{Path: file.Path, Algo: "sha256", OID: file.sha256, Size: file.size}})
 			continue
@@ -188,9 +82,10 @@ func (c *Client) sendCommit(ctx context.Context, repo Repo, change Change, paren
 		if err != nil {
 			return "", err
 		}
+		inline += file.size
 		lines = append(lines, commitLine{"file", commitValue{Path: file.Path, Content: content, Encoding: "base64"}})
 	}
-	for _, path := range pending.deletions {
+	for _, path := range change.Deletions {
 		lines = append(lines, commitLine{"deletedFile", commitValue{Path: path}})
 	}
 	request := post(c.apiURL(repo, "commit/"+Main), "application/x-ndjson", lines...)
@@ -202,6 +97,6 @@ func (c *Client) sendCommit(ctx context.Context, repo Repo, change Change, paren
 	if !commitPattern.MatchString(reply.CommitOID) {
 		return "", &Error{Kind: ErrUnavailable, Subject: repo.String(), Detail: "the answer to the commit names no commit"}
 	}
-	change.Progress(pending.inlineBytes())
+	change.Progress(inline)
 	return reply.CommitOID, nil
 }

@@ -23,9 +23,6 @@ const (
 // EnsureRepo creates a repository if it is missing, and returns the head of Main.
 // It never changes a visibility: finding one other than that asked for is ErrVisibility.
 func (c *Client) EnsureRepo(ctx context.Context, repo Repo, visibility Visibility) (Revision, error) {
-	if visibility != "" && visibility != Private && visibility != Public {
-		return Revision{}, fmt.Errorf("found the visibility %q, wanted %s or %s", visibility, Private, Public)
-	}
 	if err := c.checkWritable(repo); err != nil {
 		return Revision{}, err
 	}

@@ -71,6 +71,15 @@ func digestBytes(content []byte) digest {
 	return sum()
 }
 
+// checkFile requires that a file has a hash of either kind.
+func checkFile(path, wanted string) error {
+	found, err := digestFile(path)
+	if err != nil {
+		return err
+	}
+	return found.check(wanted)
+}
+
 func digestFile(path string) (digest, error) {
 	file, err := os.Open(path)
 	if err != nil {

@@ -1,8 +1,6 @@
 package hub_test
 
 import (
-	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -16,7 +14,7 @@ func TestEveryStepSurvivesPassingFaults(t *testing.T) {
 	faults := map[string]hubtest.Fault{"429": hubtest.RateLimited(55), "503": hubtest.Status(503), "cut": hubtest.Cut(), "landed": hubtest.LandedTimeout()}
 	for _, route := range []hubtest.Route{
 		hubtest.Revision, hubtest.Tree, hubtest.Resolve, hubtest.Download, hubtest.Create, hubtest.Validate,
-		hubtest.Preupload, hubtest.Batch, hubtest.Put, hubtest.Complete, hubtest.Verify, hubtest.Commit,
+		hubtest.Preupload, hubtest.Batch, hubtest.Put, hubtest.Complete, hubtest.Verify,
 	} {
 		for name, fault := range faults {
 			t.Run(string(route)+"/"+name, func(t *testing.T) {
@@ -25,10 +23,9 @@ func TestEveryStepSurvivesPassingFaults(t *testing.T) {
 				head, err := client.EnsureRepo(t.Context(), repo, "")
 				must(t, err)
 				equal(t, "private", head.Private, true)
-				result, err := client.Commit(t.Context(), repo, change(t, h, sample()))
+				commit, err := client.Commit(t.Context(), repo, change(t, h, sample()))
 				must(t, err)
-				equal(t, "head", result.Head, h.Head(id).ID)
-				equal(t, "files written", len(result.Written), len(sample()))
+				equal(t, "head", commit, h.Head(id).ID)
 				equal(t, "commits", len(h.Commits(id)), 2)
 				files, err := mirror(t, h, client) // several pages, and redirects to storage
 				must(t, err)
@@ -38,39 +35,32 @@ func TestEveryStepSurvivesPassingFaults(t *testing.T) {
 	}
 }
 
-func TestConflictsAreRetriedABoundedNumberOfTimes(t *testing.T) {
-	for _, status := range []int{409, 412} {
+func TestOnlyACommitOfUnknownFateIsASetback(t *testing.T) {
+	for name, c := range map[string]struct {
+		route     hubtest.Route
+		fault     hubtest.Fault
+		isSetback bool
+	}{
+		"busy": {hubtest.Commit, hubtest.Status(409), true}, "cut": {hubtest.Commit, hubtest.Cut(), true},
+		"landed": {hubtest.Commit, hubtest.LandedTimeout(), true}, "rejected": {hubtest.Commit, hubtest.Status(400), false},
+		"never sent": {hubtest.Batch, hubtest.Status(504), false},
+	} {
 		h, client := newHub(t)
-		h.Inject(hubtest.Commit, 2*fetch.MaxRetries+1, hubtest.Status(status))
+		h.Inject(c.route, hubtest.Always, c.fault)
 		_, err := client.Commit(t.Context(), repo, change(t, h, sample()))
-		failsWith(t, err, hub.ErrConflict, "only one job")
-		sameFiles(t, h.Files(id), nil)
-		_, err = client.Commit(t.Context(), repo, change(t, h, sample()))
-		must(t, err)
-		sameFiles(t, h.Files(id), sample())
+		failsWith(t, err, nil, "")
+		equal(t, name, is[*hub.SetbackError](err), c.isSetback)
+		equal(t, name+": it is not sent again", h.Count(hubtest.Commit) <= 1, true)
 	}
 }
 
-func TestTheGuardDecidesOnAMovedHead(t *testing.T) {
+func TestNothingIsPutOnAMovedHead(t *testing.T) {
 	h, client := newHub(t)
 	ours := change(t, h, sample())
 	theirs := h.Seed(id, hubtest.Files{card: sample()[card]})
 	_, err := client.Commit(t.Context(), repo, ours)
-	failsWith(t, err, hub.ErrConflict, theirs)
-
-	verdict := errors.New("another history")
-	ours.Guard = func(_ context.Context, head string) error {
-		equal(t, "head shown to the guard", head, theirs)
-		return verdict
-	}
-	_, err = client.Commit(t.Context(), repo, ours)
-	failsWith(t, err, verdict, "another history")
-	equal(t, "head after refusals", h.Head(id).ID, theirs)
-
-	verdict = nil
-	_, err = client.Commit(t.Context(), repo, ours)
-	must(t, err)
-	equal(t, "files sent", len(h.Head(id).Touched), len(sample())-1)
+	failsWith(t, err, hub.ErrConflict, "only one job")
+	equal(t, "head", h.Head(id).ID, theirs)
 }
 
 func TestWrongBytesAreNeverKept(t *testing.T) {

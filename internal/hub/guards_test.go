@@ -17,10 +17,9 @@ func TestADeletionTakesOnlyItsFile(t *testing.T) {
 	h, client := newHub(t)
 	h.Seed(id, sample())
 	deletion := change(t, h, nil)
-	deletion.Deletions = []string{basic, "never/there"}
-	result, err := client.Commit(t.Context(), repo, deletion)
+	deletion.Deletions = []string{basic}
+	_, err := client.Commit(t.Context(), repo, deletion)
 	must(t, err)
-	equal(t, "deleted", strings.Join(result.Deleted, " "), basic)
 	rest := sample()
 	delete(rest, basic)
 	sameFiles(t, h.Files(id), rest)

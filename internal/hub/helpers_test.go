@@ -66,7 +66,7 @@ func onDisk(t *testing.T, files hubtest.Files) (dir string, list []hub.File) {
 func change(t *testing.T, h *hubtest.Hub, files hubtest.Files) hub.Change {
 	h.SetAccess(id, hubtest.Private)
 	_, list := onDisk(t, files)
-	return hub.Change{Summary: "Add a day", Parent: h.Head(id).ID, Files: list}
+	return hub.Change{Summary: "Add a day", Parent: h.Head(id).ID, Files: list, Progress: func(int64) {}}
 }
 
 // mirror downloads the head of the repository, all files at once.

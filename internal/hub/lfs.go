@@ -1,7 +1,6 @@
 package hub
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -136,8 +135,10 @@ func (t transfer) run(ctx context.Context, upload lfsAction, verify *lfsAction) 
 	}
 	// Storage need not hash parts, so a file rewritten under us would be kept under
 	// the wrong name. That also explains a failed upload better than its status does.
-	now, readErr := digestFile(t.file.DiskPath)
-	if err := cmp.Or(readErr, t.file.checkUnchanged(now), err); err != nil {
+	if changed := checkFile(t.file.DiskPath, t.file.sha256); changed != nil {
+		return t.file.changed(changed)
+	}
+	if err != nil {
 		return err
 	}
 	if parts != nil {

@@ -10,23 +10,19 @@ func TestReadsWhatTheOfficialClientUploads(t *testing.T) {
 	t.Parallel()
 	h, client := newHub(t)
 	dir, _ := onDisk(t, sample())
-	head := h.OfficialUpload(id, dir)
+	h.OfficialUpload(id, dir)
 	equal(t, "objects and parts stored", h.Count(hubtest.Put), 1+12)
 	equal(t, "multipart uploads", h.Count(hubtest.Complete), 1)
 
 	files, err := mirror(t, h, client)
 	must(t, err)
 	sameFiles(t, files, sample())
-
-	result, err := client.Commit(t.Context(), repo, change(t, h, sample()))
-	must(t, err)
-	equal(t, "head after sending the same files", result.Head, head)
 }
 
 func TestTheOfficialClientReadsWhatIsCommitted(t *testing.T) {
 	t.Parallel()
 	h, client := newHub(t)
-	result, err := client.Commit(t.Context(), repo, change(t, h, sample()))
+	head, err := client.Commit(t.Context(), repo, change(t, h, sample()))
 	must(t, err)
 
 	files := h.ReadDir(h.SnapshotDownload(id))
@@ -35,5 +31,5 @@ func TestTheOfficialClientReadsWhatIsCommitted(t *testing.T) {
 
 	// The official client skips a file whose hash, computed its own way, is the Hub's.
 	dir, _ := onDisk(t, sample())
-	equal(t, "head after it sends the same files", h.OfficialUpload(id, dir), result.Head)
+	equal(t, "head after it sends the same files", h.OfficialUpload(id, dir), head)
 }

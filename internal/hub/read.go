@@ -96,10 +96,7 @@ func (c *Client) Download(ctx context.Context, repo Repo, commit string, entry E
 		Path:     diskPath,
 		Limit:    entry.Size,
 		Progress: progress,
-		Check: func(path string) error {
-			found, err := digestFile(path)
-			return cmp.Or(err, found.check(entry.Hash))
-		},
+		Check:    func(path string) error { return checkFile(path, entry.Hash) },
 	})
 	if failed, ok := errors.AsType[*fetch.StatusError](err); ok {
 		return c.refusal(subject, failed.Response)

@@ -2,7 +2,6 @@ package hubtest
 
 import (
 	"net/http"
-	"strings"
 )
 
 // need is what a request wants of a repository.
@@ -14,41 +13,30 @@ const (
 	toWrite
 )
 
-// token returns the caller's token, which is empty or known.
-func (c call) token() (string, error) {
+// isOwner tells the caller with Token from an anonymous one, and refuses any other.
+func (c call) isOwner() (bool, error) {
 	header := c.Header.Get("Authorization")
-	token, isBearer := strings.CutPrefix(header, "Bearer ")
-	if header == "" || isBearer && (token == Token || token == ReadToken || token == StrangerToken) {
-		return token, nil
+	if header != "" && header != "Bearer "+Token {
+		return false, refusal{http.StatusUnauthorized, "", "Invalid credentials in Authorization header"}
 	}
-	return "", refusal{http.StatusUnauthorized, "", "Invalid credentials in Authorization header"}
+	return header != "", nil
 }
 
-// denial is 401 for an anonymous caller, and status for a known one.
-func denial(token string, status int, code, message string) refusal {
-	if token == "" {
-		status = http.StatusUnauthorized
-	}
-	return refusal{status, code, message}
-}
+var errAnonymous = refusal{http.StatusUnauthorized, "", "Invalid username or password."}
 
 // open returns the repository and the version that a request names, if it may have them.
 func (h *Hub) open(c call, wanted need) (*repository, *version, error) {
-	token, err := c.token()
-	if err != nil {
-		return nil, nil, err
-	}
-	repo, isLetIn := h.repos[c.repo], token == Token || token == ReadToken
+	isOwner, err := c.isOwner()
+	repo := h.repos[c.repo]
 	switch {
-	case repo == nil || repo.access == Private && !isLetIn:
-		if token == "" { // the real Hub gives these callers no code
-			return nil, nil, refusal{http.StatusUnauthorized, "", "Invalid username or password."}
-		}
+	case err != nil:
+		return nil, nil, err
+	case !isOwner && (repo == nil || repo.access == Private || wanted == toWrite):
+		return nil, nil, errAnonymous
+	case !isOwner && wanted == toRead && repo.access == Gated:
+		return nil, nil, refusal{http.StatusUnauthorized, "GatedRepo", "Access to this dataset is restricted"}
+	case repo == nil:
 		return nil, nil, refusal{http.StatusNotFound, "RepoNotFound", "Repository not found"}
-	case wanted == toRead && repo.access == Gated && !isLetIn:
-		return nil, nil, denial(token, http.StatusForbidden, "GatedRepo", "Access to this dataset is restricted")
-	case wanted == toWrite && token != Token:
-		return nil, nil, denial(token, http.StatusForbidden, "", "A write token is needed")
 	}
 	at := repo.head()
 	if revision := c.PathValue("revision"); revision != "" {

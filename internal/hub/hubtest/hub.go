@@ -20,12 +20,8 @@ import (
 	"almanac/internal/hub"
 )
 
-// The tokens that the Hub knows. Any other is answered with 401.
-const (
-	Token         = "hf_test_owner"    // reads and writes everything
-	ReadToken     = "hf_test_reader"   // reads everything
-	StrangerToken = "hf_test_stranger" // valid, but reads only what is public
-)
+// Token reads and writes everything. Any other is answered with 401.
+const Token = "hf_test_owner"
 
 // Options configure a Hub. The defaults are small, so that ordinary test data
 // takes every path of the protocol.

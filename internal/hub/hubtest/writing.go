@@ -12,12 +12,8 @@ import (
 )
 
 func (h *Hub) create(w http.ResponseWriter, c call) error {
-	token, err := c.token()
-	if err != nil {
-		return err
-	}
-	if token != Token {
-		return denial(token, http.StatusForbidden, "", "You may not create a dataset here")
+	if isOwner, err := c.isOwner(); !isOwner {
+		return cmp.Or[error](err, errAnonymous)
 	}
 	body, err := decode[struct{ Name, Organization, Type, Visibility string }](c, "application/json")
 	access, known := map[string]Access{"": Public, "public": Public, "private": Private}[body.Visibility]
