@@ -5,6 +5,9 @@ package exports
 
 import (
 	"context"
+	"errors"
+
+	"golang.org/x/sync/errgroup"
 
 	"almanac/exports/days"
 	"almanac/exports/folder"
@@ -26,7 +29,9 @@ type Options struct {
 }
 
 // Export writes the days that are missing or changed, and the files that describe the whole.
-func Export(ctx context.Context, db *schema.DB, o Options) (folder.Report, error) {
+func Export(ctx context.Context, db *schema.DB, o Options) (_ folder.Report, err error) {
+	var byDay days.Writer
+	defer func() { err = errors.Join(err, byDay.Close()) }()
 	var summary site.Summary
 	plan := func(w *folder.Writer) error {
 		// Nothing is in place before all tasks are done, so the gate can be one of them.
@@ -35,15 +40,20 @@ func Export(ctx context.Context, db *schema.DB, o Options) (folder.Report, error
 				return o.Gate(ctx, db, w.Manifest.SharedRuns(w.Previous))
 			})
 		}
-		w.Plan(false, func(ctx context.Context, db *schema.DB) (err error) {
-			summary, err = schema.One[site.Summary](ctx, db, sql.Query("site/summary"))
-			return err
-		})
 		w.PlanTable("archive/tables/", "store.probes", "batch_root IN (FROM store.shown)")
-		return days.Plan(ctx, w, o.Day)
+		// Both of these are mostly the engine's planning, which takes one core.
+		var both errgroup.Group
+		both.Go(func() error { return byDay.Plan(ctx, w, o.Day) })
+		both.Go(func() error {
+			return db.Apart(ctx, func(db *schema.DB) (err error) {
+				summary, err = schema.One[site.Summary](ctx, db, sql.Query("site/summary"))
+				return err
+			})
+		})
+		return both.Wait()
 	}
 	finish := func(w *folder.Writer) error {
-		return site.Write(ctx, w, &summary)
+		return site.Write(w, &summary, byDay.Tables)
 	}
 	return folder.Write(ctx, db, o.Dir, manifest.Export, o.Progress, plan, finish)
 }

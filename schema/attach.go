@@ -1,98 +1,100 @@
 package schema
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"time"
 )
 
-// Older clients read storage v1.4.0. Small row groups bound both the memory
-// that bodies take while they are compressed, and what a day's checkpoint rewrites.
-const writable = "STORAGE_VERSION 'v1.4.0', ROW_GROUP_SIZE 16384"
+// Older clients read storage v1.4.0. Small row groups bound both the memory that bodies take while they
+// are compressed, and what a day's checkpoint rewrites. Small blocks waste less of the file, and a query for a few rows reads less of it.
+const writable = "STORAGE_VERSION 'v1.4.0', ROW_GROUP_SIZE 16384, BLOCK_SIZE 65536"
 
-// Small blocks waste less of the file, and a query for a few rows reads less of it.
-const newFile = writable + ", BLOCK_SIZE 65536"
+// readerPatience is how long a writer gives a reader to finish before working around it.
+const readerPatience = time.Second
 
-func (db *DB) attachForWriting(ctx context.Context, path string) error {
-	err := db.Exec(ctx, "SET GLOBAL preserve_insertion_order = false; SET GLOBAL write_buffer_row_group_count = 1; SET GLOBAL temp_directory = "+Literal(path+".tmp"))
+// openToWrite starts an engine for writing to the file at path, which attach attaches.
+func openToWrite(ctx context.Context, o Options, path string, attach func(*DB) error) (*DB, error) {
+	db, err := Scratch(ctx, o.Bounded())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		if err := db.createFile(ctx, path); err != nil {
-			return fmt.Errorf("creating %s: %w", path, err)
-		}
-		db.created = path
+	err = db.Exec(ctx, "SET GLOBAL preserve_insertion_order = false; SET GLOBAL write_buffer_row_group_count = 1; SET GLOBAL temp_directory = "+Literal(path+".tmp"))
+	if err == nil {
+		err = attach(db)
 	}
-	started := time.Now()
-	err = db.Options.whileBusy(ctx, func() error {
-		// Look first: merely opening a newer file for writing could change it.
-		if err := cmp.Or(db.attachChecked(ctx, path), db.detach(ctx)); err != nil {
-			return err
-		}
-		err := db.attach(ctx, path, writable)
-		if isBusy(err) && time.Since(started) >= min(readerPatience, db.Options.Wait) {
-			return cmp.Or(leaveReadersBehind(path), db.attach(ctx, path, writable))
-		}
-		return err
-	})
 	if err != nil {
-		return err
+		return nil, errors.Join(err, db.Close())
 	}
-	return db.install(ctx)
+	// Closing would checkpoint too, but would not say that the disk is full.
+	db.cleanups = append(db.cleanups, func() error { return db.Exec(context.WithoutCancel(ctx), "CHECKPOINT") })
+	return db, nil
 }
 
-// createFile builds the tables under another name, so that a kill leaves no half-made warehouse.
-func (db *DB) createFile(ctx context.Context, path string) error {
-	draft := path + ".new"
-	for _, stale := range []string{draft, draft + ".wal", path + ".wal"} {
-		if err := os.Remove(stale); err != nil && !errors.Is(err, fs.ErrNotExist) {
+// openPrivate opens or creates a file that nobody else can see.
+func openPrivate(ctx context.Context, o Options, path string) (*DB, error) {
+	return openToWrite(ctx, o, path, func(db *DB) error { return db.attach(ctx, path, writable) })
+}
+
+// attachForWriting gets past the file's other holders, and upgrades it if it is of another release, or if told to.
+func (db *DB) attachForWriting(ctx context.Context, path string, mustUpgrade bool) error {
+	started := time.Now()
+	return db.Options.whileBusy(ctx, func() error {
+		// Look first: merely opening a newer file for writing could change it.
+		found, err := db.attachChecked(ctx, path)
+		if err = errors.Join(err, db.detach(ctx)); err != nil {
 			return err
 		}
-	}
-	if err := db.attach(ctx, draft, newFile); err != nil {
-		return err
-	}
-	err := db.Transact(ctx, func() error {
-		if err := db.createTables(ctx); err != nil {
-			return err
+		if mustUpgrade || !found.isCurrent() {
+			if err := db.settleLog(ctx, path, started); err != nil {
+				return err
+			}
+			if err := upgrade(ctx, db.Options, path, found); err != nil {
+				return err
+			}
+			mustUpgrade = false
 		}
-		return db.installCatalog(ctx)
+		return db.attachPastReaders(ctx, path, started)
 	})
-	if err != nil {
+}
+
+func (db *DB) attachPastReaders(ctx context.Context, path string, waitingSince time.Time) error {
+	busy := db.attach(ctx, path, writable)
+	if !isBusy(busy) || time.Since(waitingSince) < min(readerPatience, db.Options.Wait) {
+		return busy
+	}
+	switch err := replaceWithCopy(path, func(string) error { return nil }); {
+	case errors.Is(err, errOtherOwner):
+		return busy // all that is left is to wait
+	case err != nil:
 		return err
 	}
-	if err := db.detach(ctx); err != nil {
-		return err
-	}
-	return os.Rename(draft, path)
+	return db.attach(ctx, path, writable)
 }
 
 func (db *DB) attach(ctx context.Context, path, options string) error {
-	err := db.Exec(ctx, fmt.Sprintf("ATTACH %s AS %s (TYPE duckdb, %s); USE %[2]s", Literal(path), catalogName, options))
-	db.view = "USE " + catalogName
-	return err
+	db.searchPath = catalogName + ".main"
+	return db.Exec(ctx, fmt.Sprintf("ATTACH %s AS %s (TYPE duckdb, %s); USE %[2]s", Literal(path), catalogName, options))
 }
 
 func (db *DB) detach(ctx context.Context) error {
-	db.view = ""
+	db.searchPath = ""
 	return db.Exec(ctx, "USE memory; DETACH DATABASE IF EXISTS "+catalogName)
 }
 
-func (db *DB) attachChecked(ctx context.Context, path string) error {
+func (db *DB) attachChecked(ctx context.Context, path string) (format, error) {
 	if err := db.attach(ctx, path, "READ_ONLY"); err != nil {
-		return err
+		return format{}, err
 	}
-	version, err := One[int](ctx, db, "SELECT version FROM store.format")
+	found, err := One[format](ctx, db, "SELECT version, catalog, (SELECT count(*) FROM duckdb_tables() WHERE schema_name = 'rollup') AS rollups FROM store.format")
 	switch {
 	case err != nil && ctx.Err() == nil:
-		return fmt.Errorf("%s is a DuckDB file but not an Almanac warehouse; name another with --db", db.Options.Path)
-	case version > FormatVersion:
-		return fmt.Errorf("%s was written by a newer Almanac: found format version %d, wanted %d; upgrade to open it", db.Options.Path, version, FormatVersion)
+		return found, fmt.Errorf("%s is a DuckDB file but not an Almanac warehouse; name another with --db", db.Options.Path)
+	case found.Version > FormatVersion:
+		return found, fmt.Errorf("%s was written by a newer Almanac: found format version %d, wanted %d; upgrade to open it", db.Options.Path, found.Version, FormatVersion)
+	case err == nil && db.Options.Finish == nil && !found.isCurrent():
+		return found, fmt.Errorf("%s is of another release; run `almanac upgrade`", db.Options.Path)
 	}
-	return err
+	return found, err
 }

@@ -22,49 +22,52 @@ type DB struct {
 	Options Options
 
 	pool *sql.DB
-	// view is the statement that makes a connection see what this one sees.
-	view string
+	// searchPath lists the schemas in which the connection looks for a name. It creates things in the first.
+	searchPath string
 	// created is the warehouse's path if this connection made the file.
 	created  string
 	cleanups []func() error
 }
 
 // Connect opens one more connection to the same engine.
-func (db *DB) Connect(ctx context.Context) (*DB, error) {
+func (db *DB) Connect(ctx context.Context) (*DB, error) { return db.connect(ctx, db.searchPath, "") }
+
+// Apart gives work a connection of its own, whose temporary names and variables end with it.
+func (db *DB) Apart(ctx context.Context, work func(*DB) error) error {
+	other, err := db.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(other), other.Close())
+}
+
+// WithScratch opens a connection that creates things in memory. It finds them first, and then what db finds,
+// unless it is isolated. Unlike temporary tables, they are shared with the connections made from it,
+// and are cut into row groups small enough to keep every thread busy.
+func (db *DB) WithScratch(ctx context.Context, isIsolated bool) (*DB, error) {
+	name := FunctionName("scratch")
+	searchPath := name + ".main"
+	if !isIsolated {
+		searchPath += fmt.Sprintf(",%s.store,%s,%s.store", name, db.searchPath, catalogName)
+	}
+	other, err := db.connect(ctx, searchPath, fmt.Sprintf("ATTACH ':memory:' AS %s (ROW_GROUP_SIZE 16384); CREATE SCHEMA %[1]s.store;", name))
+	if err != nil {
+		return nil, err
+	}
+	other.cleanups = append(other.cleanups, func() error { return other.Exec(context.WithoutCancel(ctx), "USE memory; DETACH "+name) })
+	return other, nil
+}
+
+func (db *DB) connect(ctx context.Context, searchPath, setUp string) (*DB, error) {
 	conn, err := db.pool.Conn(ctx)
 	if err != nil {
 		return nil, err
 	}
-	other := &DB{Conn: conn, Options: db.Options, pool: db.pool, view: db.view, cleanups: []func() error{conn.Close}}
-	if db.view != "" {
-		if err := other.Exec(ctx, db.view); err != nil {
-			return nil, errors.Join(err, other.Close())
-		}
-	}
-	return other, nil
-}
-
-// WithScratch opens a connection that creates things in memory, and finds them before
-// the warehouse's own. Unlike temporary tables, they are shared with the connections
-// made from it, and are cut into row groups small enough to keep every thread busy.
-func (db *DB) WithScratch(ctx context.Context) (*DB, error) {
-	other, err := db.Connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	other.view = fmt.Sprintf("SET search_path = 'scratch.main,%[1]s.main,%[1]s.store,%[1]s.carry'", catalogName)
-	other.cleanups = append(other.cleanups, func() error {
-		return other.Exec(context.WithoutCancel(ctx), db.view+"; DETACH DATABASE IF EXISTS scratch")
-	})
-	if err := other.Exec(ctx, "ATTACH ':memory:' AS scratch (ROW_GROUP_SIZE 16384);"+other.view); err != nil {
+	other := &DB{Conn: conn, Options: db.Options, pool: db.pool, searchPath: searchPath, cleanups: []func() error{conn.Close}}
+	if err := other.Exec(ctx, setUp+"SET search_path = "+Literal(searchPath)); err != nil {
 		return nil, errors.Join(err, other.Close())
 	}
 	return other, nil
-}
-
-// Tables names the tables of one of the warehouse's schemas.
-func (db *DB) Tables(ctx context.Context, schema string) ([]string, error) {
-	return Rows[string](ctx, db, "SELECT table_name FROM duckdb_tables() WHERE database_name = ? AND schema_name = ? ORDER BY 1", catalogName, schema)
 }
 
 // Close releases the connection, and the file if this connection opened it.
@@ -88,7 +91,8 @@ func (db *DB) Transact(ctx context.Context, work func() error) error {
 	if err := db.Exec(ctx, "BEGIN"); err != nil {
 		return err
 	}
-	if err := cmp.Or(work(), ctx.Err()); err != nil {
+	err := work()
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		_ = db.Exec(context.WithoutCancel(ctx), "ROLLBACK") // the first error is the one that explains
 		return err
 	}

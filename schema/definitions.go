@@ -3,10 +3,19 @@ package schema
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
+	"almanac/internal/manifest"
 	"almanac/sql"
 )
+
+// DefinitionError is a definition that is missing or is not what was recorded.
+type DefinitionError struct{ error }
+
+// IsFinding marks it as a fault in the data.
+func (DefinitionError) IsFinding() {}
 
 // Definitions gives the stored definitions, after computing each fingerprint again from the text.
 func (db *DB) Definitions(ctx context.Context) (sql.Catalog, error) {
@@ -16,91 +25,55 @@ func (db *DB) Definitions(ctx context.Context) (sql.Catalog, error) {
 	}
 	catalog, err := sql.Link(stored)
 	if err != nil {
-		return nil, &DefinitionError{err.Error()}
+		return nil, DefinitionError{err}
 	}
 	for _, d := range catalog {
 		if recorded, _ := sql.Catalog(stored).Find(d.Name); recorded.Fingerprint != d.Fingerprint {
-			return nil, &DefinitionError{fmt.Sprintf("definition %s was altered: found fingerprint %s, wanted %s", d.Name, d.Fingerprint, recorded.Fingerprint)}
+			return nil, DefinitionError{fmt.Errorf("definition %s was altered: found fingerprint %s, wanted %s", d.Name, d.Fingerprint, recorded.Fingerprint)}
 		}
 	}
 	return catalog, nil
 }
 
+// DefinitionSet is the definitions that a run or a trust cycle used.
+type DefinitionSet struct {
+	// Recorded is what it recorded, and Bound what derives it again. They differ only if it was made in format 1.
+	Recorded, Bound sql.Catalog
+}
+
 // DefinitionSet gives the definitions that runs recorded under one fingerprint.
-func (db *DB) DefinitionSet(ctx context.Context, fingerprint string) (sql.Catalog, error) {
+func (db *DB) DefinitionSet(ctx context.Context, fingerprint string) (DefinitionSet, error) {
+	names, err := Rows[string](ctx, db, "SELECT name FROM store.definition_sets WHERE definition_set = ?", fingerprint)
+	if err != nil {
+		return DefinitionSet{}, err
+	}
+	return db.Bind(ctx, manifest.DefinitionSet{Fingerprint: fingerprint, Names: names})
+}
+
+// Bind finds the named definitions, and requires that together they have the fingerprint.
+func (db *DB) Bind(ctx context.Context, recorded manifest.DefinitionSet) (DefinitionSet, error) {
 	stored, err := db.Definitions(ctx)
 	if err != nil {
-		return nil, err
+		return DefinitionSet{}, err
 	}
-	recorded, err := Rows[sql.Definition](ctx, db, "SELECT name, fingerprint FROM store.definition_sets WHERE definition_set = ? ORDER BY name", fingerprint)
+	originals, err := db.OriginalDefinitions(ctx)
 	if err != nil {
-		return nil, err
+		return DefinitionSet{}, err
 	}
-	for _, used := range recorded {
-		switch d, found := stored.Find(used.Name); {
-		case !found:
-			return nil, &DefinitionError{fmt.Sprintf("definition %s is missing, and runs used it", used.Name)}
-		case d.Fingerprint != used.Fingerprint:
-			return nil, &DefinitionError{fmt.Sprintf("definition %s is not the one that runs used: found fingerprint %s, wanted %s", d.Name, d.Fingerprint, used.Fingerprint)}
-		}
+	set := DefinitionSet{Recorded: originals.WithNeeds(recorded.Names...)}
+	if len(set.Recorded) > 0 && set.Recorded.Fingerprint() == recorded.Fingerprint {
+		set.Bound, err = stored.Rebound(set.Recorded)
+	} else {
+		set.Bound, err = stored.Bind(recorded.Names)
+		set.Recorded = set.Bound
 	}
-	set := stored.WithNeeds(sql.Catalog(recorded).Names()...)
-	if set.Fingerprint() != fingerprint {
-		return nil, &DefinitionError{fmt.Sprintf("a run's set of definitions was altered: found fingerprint %s, wanted %s", set.Fingerprint(), fingerprint)}
+	if found := set.Recorded.Fingerprint(); err == nil && found != recorded.Fingerprint {
+		err = fmt.Errorf("found fingerprint %s, wanted %s", found, recorded.Fingerprint)
+	}
+	if err != nil {
+		return set, DefinitionError{fmt.Errorf("a recorded set of definitions does not hold: %w", err)}
 	}
 	return set, nil
-}
-
-// DefinitionError is a definition that is missing or is not what was recorded.
-type DefinitionError struct{ message string }
-
-func (e *DefinitionError) Error() string { return e.message }
-
-// IsFinding marks it as a fault in the data.
-func (e *DefinitionError) IsFinding() {}
-
-// AddDefinition stores a user's definition, which the caller has checked. Call it inside Transact.
-func (db *DB) AddDefinition(ctx context.Context, d sql.Definition) error {
-	return db.storeDefinitions(ctx, sql.Catalog{d}, false)
-}
-
-func (db *DB) storeDefinitions(ctx context.Context, definitions sql.Catalog, builtIn bool) error {
-	catalog, err := db.Definitions(ctx)
-	if err != nil {
-		return err
-	}
-	usersOwn, err := Set(ctx, db, "SELECT name FROM store.definitions WHERE NOT is_built_in")
-	if err != nil {
-		return err
-	}
-	var rows []Row
-	for _, d := range definitions {
-		if stored, held := catalog.Find(d.Name); held {
-			// A user's predictor or schedule keeps its name, even if a later release has one of that name too.
-			if stored.Fingerprint != d.Fingerprint && (!builtIn || !usersOwn[d.Name]) {
-				return &DefinitionError{fmt.Sprintf("the warehouse holds another text of %s: found fingerprint %s, wanted %s", d.Name, stored.Fingerprint, d.Fingerprint)}
-			}
-			continue
-		}
-		catalog = append(catalog, d)
-		rows = append(rows, Row{d.Name, string(d.Role), d.Text, d.Fingerprint, builtIn, db.Options.Clock()})
-		if err := db.Exec(ctx, catalog.Statement(d, false)); err != nil {
-			return fmt.Errorf("definition %s: %w", d.Name, err)
-		}
-	}
-	if err := db.Append("store.definitions", rows); err != nil {
-		return err
-	}
-	return db.Exec(ctx, "DELETE FROM store.kinds; INSERT INTO store.kinds "+KindsQuery(catalog.Current()))
-}
-
-// KindsQuery selects the schedules and facets that a set of definitions gives.
-func KindsQuery(set sql.Catalog) string {
-	var parts []string
-	for _, d := range set.Of(sql.Kinds) {
-		parts = append(parts, "SELECT kind::VARCHAR AS kind, facet::VARCHAR AS facet, period_days::INTEGER AS period_days, window_days::INTEGER AS window_days FROM "+d.Identifier()+"()")
-	}
-	return strings.Join(parts, " UNION ALL ")
 }
 
 // RecordDefinitionSet notes which definitions make up a set, unless that is known.
@@ -115,4 +88,71 @@ func (db *DB) RecordDefinitionSet(ctx context.Context, set sql.Catalog) error {
 		rows[i] = Row{fingerprint, d.Name, d.Fingerprint}
 	}
 	return db.Transact(ctx, func() error { return db.Append("store.definition_sets", rows) })
+}
+
+type storedDefinition struct {
+	sql.Definition
+	IsBuiltIn bool
+	AddedAt   time.Time
+}
+
+// StoreDefinitions adds definitions that the caller has checked. One that is held
+// already takes the new comments, and must have the same logic. Call it inside Transact.
+func (db *DB) StoreDefinitions(ctx context.Context, definitions sql.Catalog, areBuiltIn bool) error {
+	all, err := Rows[storedDefinition](ctx, db, "FROM store.definitions")
+	if err != nil {
+		return err
+	}
+	for _, d := range definitions {
+		switch i := slices.IndexFunc(all, func(held storedDefinition) bool { return held.Name == d.Name }); {
+		case i < 0:
+			all = append(all, storedDefinition{d, areBuiltIn, db.Options.Clock()})
+		case !all[i].IsBuiltIn: // a user's definition keeps its name, even if a later release has one of that name too
+		case sql.Logic(all[i].Text) != sql.Logic(d.Text):
+			return DefinitionError{fmt.Errorf("the warehouse holds another text of %s than this release", d.Name)}
+		default:
+			all[i].Text = d.Text
+		}
+	}
+	catalog := make(sql.Catalog, len(all))
+	for i, d := range all {
+		catalog[i] = d.Definition
+	}
+	if catalog, err = sql.Link(catalog); err != nil {
+		return DefinitionError{err}
+	}
+	rows := make([]Row, len(all))
+	for i, d := range all {
+		linked, _ := catalog.Find(d.Name)
+		rows[i] = Row{d.Name, string(d.Role), d.Text, linked.Fingerprint, d.IsBuiltIn, d.AddedAt}
+	}
+	if err := db.Define(ctx, catalog.WithNeeds(definitions.Names()...), false); err != nil {
+		return err
+	}
+	if err := db.Exec(ctx, "DELETE FROM store.definitions; DELETE FROM store.kinds; INSERT INTO store.kinds "+KindsQuery(catalog.Current())); err != nil {
+		return err
+	}
+	return db.Append("store.definitions", rows)
+}
+
+// Define makes a macro of each definition that is not a rule, from its verified text.
+func (db *DB) Define(ctx context.Context, definitions sql.Catalog, temporary bool) error {
+	for _, d := range definitions {
+		if d.Role == sql.Rule {
+			continue
+		}
+		if err := db.Exec(ctx, d.Statement(temporary)); err != nil {
+			return fmt.Errorf("definition %s: %w", d.Name, err)
+		}
+	}
+	return nil
+}
+
+// KindsQuery selects the schedules and facets that a set of definitions gives.
+func KindsQuery(set sql.Catalog) string {
+	var parts []string
+	for _, d := range set.Of(sql.Kinds) {
+		parts = append(parts, "SELECT kind::VARCHAR AS kind, facet::VARCHAR AS facet, period_days::INTEGER AS period_days, window_days::INTEGER AS window_days FROM "+d.Identifier()+"()")
+	}
+	return strings.Join(parts, " UNION ALL ")
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"almanac/sql"
+
 	"almanac/internal/text"
 )
 
@@ -33,14 +35,5 @@ func (v View) Table() text.Table {
 
 // Dictionary lists the public views by name.
 func (db *DB) Dictionary(ctx context.Context) ([]View, error) {
-	return Rows[View](ctx, db, `
-		SELECT
-			view_name AS name,
-			any_value(views.comment) AS comment,
-			list({'name': column_name, 'type': replace(data_type, 'TIMESTAMP WITH TIME ZONE', 'TIMESTAMPTZ'), 'comment': columns.comment} ORDER BY column_index) AS columns
-		FROM duckdb_views() AS views
-		JOIN duckdb_columns() AS columns ON table_oid = view_oid AND columns.database_name = views.database_name
-		WHERE views.database_name = ? AND views.schema_name = 'main'
-		GROUP BY view_name
-		ORDER BY view_name`, catalogName)
+	return Rows[View](ctx, db, sql.Query("warehouse/dictionary"), catalogName)
 }

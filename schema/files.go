@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"database/sql"
+	database "database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
@@ -13,6 +13,8 @@ import (
 	"math"
 	"os"
 	"slices"
+
+	"almanac/sql"
 
 	"almanac/internal/manifest"
 	"almanac/internal/wire"
@@ -98,14 +100,7 @@ func (db *DB) GetFiles(ctx context.Context, files []File) (faults []error, err e
 	for i, file := range files {
 		hashes[i] = file.SHA256.String()
 	}
-	// A row without bytes opens each file and another closes it, so that even an empty or lost one is written.
-	rows, err := db.Conn.QueryContext(ctx, `
-		WITH wanted AS (
-			SELECT place - 1 AS place, file_key FROM unnest(?::VARCHAR[]) WITH ORDINALITY AS asked (sha256, place) LEFT JOIN store.files USING (sha256)
-		)
-		SELECT place, part, bytes FROM store.file_parts JOIN wanted USING (file_key)
-		UNION ALL SELECT place, unnest([-1, 2147483647]), NULL FROM wanted
-		ORDER BY place, part`, hashes)
+	rows, err := db.Conn.QueryContext(ctx, sql.Query("warehouse/file_parts"), hashes)
 	if err != nil {
 		return nil, Explain(ctx, err)
 	}
@@ -115,7 +110,7 @@ func (db *DB) GetFiles(ctx context.Context, files []File) (faults []error, err e
 	faults = make([]error, len(files))
 	for err == nil && rows.Next() {
 		var place, part int
-		var bytes sql.RawBytes
+		var bytes database.RawBytes
 		switch err = rows.Scan(&place, &part, &bytes); {
 		case err != nil:
 		case part < 0:
@@ -125,7 +120,7 @@ func (db *DB) GetFiles(ctx context.Context, files []File) (faults []error, err e
 		case part < math.MaxInt32:
 			_, err = out.Write(bytes)
 		default:
-			err = cmp.Or(out.Flush(), target.Close())
+			err = errors.Join(out.Flush(), target.Close())
 			if found := wire.Hash(hash.Sum(nil)); found != files[place].SHA256 {
 				faults[place] = wire.Mismatch("a stored file was altered", found, files[place].SHA256)
 			}

@@ -3,11 +3,13 @@ package schema
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"embed"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"almanac/sql"
 )
@@ -16,75 +18,67 @@ import (
 var tables embed.FS
 
 func (db *DB) createTables(ctx context.Context) error {
-	files, err := fs.Glob(tables, "tables/*.sql")
-	if err != nil {
+	if err := db.execFolder(ctx, tables, "tables"); err != nil {
 		return err
-	}
-	for _, file := range files {
-		statements, _ := tables.ReadFile(file) // it was just listed
-		if err := db.Exec(ctx, string(statements)); err != nil {
-			return fmt.Errorf("%s: %w", file, err)
-		}
 	}
 	return db.Exec(ctx, "INSERT INTO store.format VALUES (?, NULL, false)", FormatVersion)
 }
 
-// install brings the definitions and views up to this release. As a rule they are, and it changes nothing.
-func (db *DB) install(ctx context.Context) error {
-	installed, err := One[string](ctx, db, "SELECT catalog FROM store.format")
-	if err != nil || installed == catalogHash() {
-		return err
+// execFolder runs a folder's files in the order of their names.
+func (db *DB) execFolder(ctx context.Context, files embed.FS, folder string) error {
+	names, _ := fs.Glob(files, folder+"/*.sql") // the pattern is valid
+	for _, name := range names {
+		statements, _ := files.ReadFile(name) // it was just listed
+		if err := db.Exec(ctx, string(statements)); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
 	}
-	err = db.Transact(ctx, func() error {
-		return cmp.Or(db.installCatalog(ctx), db.Log(ctx, "migration", "installed this release's definitions and views", nil))
+	return nil
+}
+
+// installCatalog makes all that a release brings besides tables, in a file that nobody else can see. The rollups are left empty.
+func (db *DB) installCatalog(ctx context.Context) error {
+	err := db.Transact(ctx, func() error {
+		if err := db.StoreDefinitions(ctx, sql.BuiltIn(), true); err != nil {
+			return err
+		}
+		statements := sql.RollupTables()
+		for _, view := range sql.Views() {
+			statements += strings.Replace(view.SQL, "\nCREATE ", "\nCREATE OR REPLACE ", 1)
+		}
+		return db.Exec(ctx, statements+"UPDATE store.format SET catalog = ?", sql.Digest())
 	})
 	if err != nil {
 		return err
 	}
-	// Replaying schema changes from the log after a crash has gone wrong in the engine before.
-	return db.Exec(ctx, "CHECKPOINT")
-}
-
-func catalogHash() string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, sql.BuiltIn().Fingerprint(), sql.Views(), sql.Columns())))
-}
-
-func (db *DB) installCatalog(ctx context.Context) error {
-	if err := db.storeDefinitions(ctx, sql.BuiltIn(), true); err != nil {
-		return err
-	}
-	for _, view := range sql.Views() {
-		if err := db.Exec(ctx, strings.Replace(view.Text, "\nCREATE ", "\nCREATE OR REPLACE ", 1)); err != nil {
-			return fmt.Errorf("view %s: %w", view.Name, err)
-		}
-	}
-	if err := db.comment(ctx); err != nil {
-		return err
-	}
-	return db.Exec(ctx, "UPDATE store.format SET catalog = ?", catalogHash())
-}
-
-// comment copies each public view's header into the catalogue, where every client can read it.
-func (db *DB) comment(ctx context.Context) error {
 	views, err := db.Dictionary(ctx)
 	if err != nil {
 		return err
 	}
-	headers, shared := map[string]sql.Header{}, sql.Columns()
-	for _, view := range sql.Views() {
-		headers[view.Name] = sql.ParseHeader(view.Text)
+	// The engine copies a view for each comment, which is slow.
+	var commenting errgroup.Group
+	for some := range slices.Chunk(views, 1+len(views)/db.Options.Cores()) {
+		commenting.Go(func() error {
+			return db.Apart(ctx, func(db *DB) error { return db.Exec(ctx, "BEGIN;"+comments(some)+"COMMIT") })
+		})
 	}
-	var statements strings.Builder
+	return commenting.Wait()
+}
+
+// comments copy each public view's header into the catalogue, where every client can read it.
+func comments(views []View) (statements string) {
+	shared := sql.Columns()
 	for _, view := range views {
-		header, isOurs := headers[view.Name]
+		file, isOurs := sql.Views().Find(view.Name)
 		if !isOurs {
 			continue
 		}
-		fmt.Fprintf(&statements, "COMMENT ON VIEW %s IS %s;", view.Name, Literal(header.Summary))
+		header := sql.ParseHeader(file.Text)
+		statements += fmt.Sprintf("COMMENT ON VIEW %s IS %s;", view.Name, Literal(header.Summary))
 		for _, column := range view.Columns {
 			meaning := cmp.Or(header.Columns[column.Name], shared[column.Name])
-			fmt.Fprintf(&statements, "COMMENT ON COLUMN %s.%s IS %s;", view.Name, Identifier(column.Name), Literal(meaning))
+			statements += fmt.Sprintf("COMMENT ON COLUMN %s.%s IS %s;", view.Name, Identifier(column.Name), Literal(meaning))
 		}
 	}
-	return db.Exec(ctx, statements.String())
+	return statements
 }

@@ -5,19 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
 )
-
-// readerPatience is how long a writer gives a reader to finish before working around it.
-const readerPatience = time.Second
 
 // busyError is a lock that someone else holds.
 type busyError struct{ holder string }
@@ -52,9 +47,9 @@ func (o Options) whileBusy(ctx context.Context, attempt func() error) error {
 			return err
 		case time.Since(started) >= o.Wait:
 			return fmt.Errorf("%s is in use by %s, and still was after %s; close that, or allow longer with --wait", o.Path, holder, o.Wait)
-		case !told && o.Notice != nil:
+		case !told:
 			told = true
-			o.Notice(fmt.Sprintf("%s is in use by %s; waiting up to %s", o.Path, holder, o.Wait))
+			o.notice(fmt.Sprintf("%s is in use by %s; waiting up to %s", o.Path, holder, o.Wait))
 		}
 		select {
 		case <-ctx.Done():
@@ -85,30 +80,14 @@ func (o Options) Lock(ctx context.Context, path string) (unlock func() error, er
 	return lock.Unlock, nil
 }
 
-// leaveReadersBehind replaces the file with a copy of itself. Its readers keep
-// the old one, and the copy can be written in place like any other.
-func leaveReadersBehind(path string) error {
-	original, err := os.Open(path)
-	if err != nil {
-		return err
+// hold takes the writer's lock, and gives the file's real path.
+func (o Options) hold(ctx context.Context, mayCreate bool) (path string, unlock func() error, err error) {
+	path, err = locate(o.Path)
+	if mayCreate && errors.Is(err, ErrNoWarehouse) {
+		err = os.MkdirAll(filepath.Dir(path), 0o755)
 	}
-	defer original.Close()
-	// A read lock of the engine's own sort fails if there is a writer, and keeps one from starting.
-	if syscall.FcntlFlock(original.Fd(), syscall.F_SETLK, &syscall.Flock_t{Type: syscall.F_RDLCK}) != nil {
-		return busyError{"another writer"}
+	if err == nil {
+		unlock, err = o.Lock(ctx, path+".lock")
 	}
-	// Copies left by a kill are as large as the warehouse.
-	drafts := path + ".copy"
-	if err := cmp.Or(os.RemoveAll(drafts), os.Mkdir(drafts, 0o700)); err != nil {
-		return err
-	}
-	defer os.RemoveAll(drafts)
-	copied, err := renameio.NewPendingFile(path, renameio.WithTempDir(drafts), renameio.WithExistingPermissions())
-	if err != nil {
-		return err
-	}
-	if _, err := io.Copy(copied.File, original); err != nil {
-		return errors.Join(fmt.Errorf("copying %s, which a reader holds: %w", path, err), copied.Cleanup())
-	}
-	return copied.CloseAtomicallyReplace()
+	return path, unlock, err
 }

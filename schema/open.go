@@ -17,9 +17,6 @@ import (
 	"github.com/duckdb/duckdb-go/v2"
 )
 
-// FormatVersion is the layout of the tables. A file with a higher one is refused untouched.
-const FormatVersion = 1
-
 // catalogName is the warehouse's name in SQL, whatever its file is called.
 const catalogName = "almanac"
 
@@ -34,6 +31,8 @@ type Options struct {
 	Wait time.Duration
 	// Notice tells the user something while they wait. It may be nil.
 	Notice func(message string)
+	// Finish is needed to open a file of another release.
+	Finish Finisher
 	// Now is the clock. Nil means the real one.
 	Now func() time.Time
 
@@ -51,6 +50,12 @@ func (o Options) Clock() time.Time {
 		now = o.Now
 	}
 	return now().UTC().Truncate(time.Microsecond)
+}
+
+func (o Options) notice(message string) {
+	if o.Notice != nil {
+		o.Notice(message)
+	}
 }
 
 // ErrNoWarehouse is returned by Read and Write when there is no file.
@@ -88,13 +93,16 @@ func Ephemeral(ctx context.Context, o Options) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(db.attach(ctx, ":memory:", writable), db.createTables(ctx)); err != nil {
+	if err = db.attach(ctx, ":memory:", "ROW_GROUP_SIZE 16384"); err == nil {
+		err = db.createTables(ctx)
+	}
+	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
 }
 
-// Read opens the warehouse read-only, waiting for a writer to finish.
+// Read opens the warehouse read-only, waiting for a writer to finish. It never changes the file.
 func Read(ctx context.Context, o Options) (*DB, error) {
 	path, err := locate(o.Path)
 	if err != nil {
@@ -104,47 +112,63 @@ func Read(ctx context.Context, o Options) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := o.whileBusy(ctx, func() error { return db.attachChecked(ctx, path) }); err != nil {
+	err = o.whileBusy(ctx, func() error {
+		found, err := db.attachChecked(ctx, path)
+		if err != nil || found.isCurrent() {
+			return err
+		}
+		return db.readUpgraded(ctx, path, found)
+	})
+	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
 }
 
-// Write opens an existing warehouse for writing.
-func Write(ctx context.Context, o Options) (*DB, error) {
-	if _, err := locate(o.Path); err != nil {
-		return nil, err
-	}
-	return Create(ctx, o)
-}
+// Write opens an existing warehouse for writing, and first upgrades one of another release.
+func Write(ctx context.Context, o Options) (*DB, error) { return write(ctx, o, false, false) }
 
 // Create is Write, and makes the warehouse if there is none.
-func Create(ctx context.Context, o Options) (db *DB, err error) {
-	path, err := locate(o.Path)
-	if errors.Is(err, ErrNoWarehouse) {
-		err = os.MkdirAll(filepath.Dir(path), 0o755)
-	}
+func Create(ctx context.Context, o Options) (*DB, error) { return write(ctx, o, true, false) }
+
+// Upgrade is Write, and makes the views and rollups again even if they look current.
+func Upgrade(ctx context.Context, o Options) (*DB, error) { return write(ctx, o, false, true) }
+
+func write(ctx context.Context, o Options, mayCreate, mustUpgrade bool) (db *DB, err error) {
+	path, unlock, err := o.hold(ctx, mayCreate)
 	if err != nil {
 		return nil, err
 	}
-	unlock, err := o.Lock(ctx, path+".lock")
+	isNew := !exists(path)
+	db, err = openToWrite(ctx, o, path, func(db *DB) error {
+		if !isNew {
+			return db.attachForWriting(ctx, path, mustUpgrade)
+		}
+		if err := build(ctx, o, path, func(*DB) error { return nil }); err != nil {
+			return err
+		}
+		return o.whileBusy(ctx, func() error { return db.attach(ctx, path, writable) })
+	})
 	if err != nil {
-		return nil, err
-	}
-	if db, err = Scratch(ctx, o.Bounded()); err != nil {
 		return nil, errors.Join(err, unlock())
 	}
-	db.cleanups = append([]func() error{unlock}, db.cleanups...)
-	if err := db.attachForWriting(ctx, path); err != nil {
-		return nil, errors.Join(err, db.Close())
+	if db.cleanups = append([]func() error{unlock}, db.cleanups...); isNew {
+		db.created = path
 	}
-	// Closing would checkpoint too, but would not say that the disk is full.
-	db.cleanups = append(db.cleanups, func() error { return db.Exec(context.WithoutCancel(ctx), "CHECKPOINT") })
 	return db, nil
 }
 
-// DiscardIfNew removes a warehouse that this connection created, if it holds no signed file.
-func (db *DB) DiscardIfNew(ctx context.Context) error {
+// Build has fill make a new warehouse aside, and gives it its name only when it is whole.
+func Build(ctx context.Context, o Options, fill func(*DB) error) error {
+	path, unlock, err := o.hold(ctx, true)
+	if err != nil {
+		return err
+	}
+	return errors.Join(build(ctx, o, path, fill), unlock())
+}
+
+// discardIfNew removes a warehouse that this connection created, if it holds no signed file.
+func (db *DB) discardIfNew(ctx context.Context) error {
 	if db.created == "" {
 		return nil
 	}
@@ -155,33 +179,9 @@ func (db *DB) DiscardIfNew(ctx context.Context) error {
 	return os.Remove(db.created)
 }
 
-// Build has fill make a new warehouse aside, and gives it its name only when it is whole.
-func Build(ctx context.Context, o Options, fill func(*DB) error) (err error) {
-	if err := os.MkdirAll(filepath.Dir(o.Path), 0o755); err != nil {
-		return err
-	}
-	unlock, err := o.Lock(ctx, o.Path+".lock")
-	if err != nil {
-		return err
-	}
-	dir := o.Path + ".draft"
-	defer func() { err = errors.Join(err, os.RemoveAll(dir), unlock()) }()
-	afresh := func(ctx context.Context, o Options) (*DB, error) {
-		if err := os.RemoveAll(dir); err != nil {
-			return nil, err
-		}
-		return Create(ctx, o)
-	}
-	draft := o
-	draft.Path = filepath.Join(dir, "draft.duckdb")
-	if _, err := With(ctx, afresh, draft, func(db *DB) (bool, error) { return true, fill(db) }); err != nil {
-		return err
-	}
-	if _, err := os.Lstat(o.Path); err == nil {
-		return fmt.Errorf("%s was created meanwhile, and is never overwritten", o.Path)
-	}
-	// The log of a warehouse that was deleted must not be replayed into this one.
-	return cmp.Or(os.RemoveAll(o.Path+".wal"), os.Rename(draft.Path, o.Path))
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 // locate gives the file's real path, so that its lock and its copy land beside it.

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"cmp"
 	"context"
 	"database/sql/driver"
 	"reflect"
@@ -121,15 +120,22 @@ func (db *DB) Append(table string, rows []Row) error {
 func (db *DB) AppendEach(table string, fill func(add func(...driver.Value) error) error) error {
 	catalog := catalogName
 	schema, name, _ := strings.Cut(table, ".")
-	if schema == "temp" || schema == "scratch" {
+	switch schema {
+	case "temp":
 		catalog, schema = schema, "main"
+	case "scratch":
+		catalog, schema, _ = strings.Cut(strings.Split(db.searchPath, ",")[0], ".")
 	}
 	return db.Conn.Raw(func(conn any) error {
 		appender, err := duckdb.NewAppender(conn.(driver.Conn), catalog, schema, name)
 		if err != nil {
 			return err
 		}
-		return cmp.Or(fill(appender.AppendRow), appender.Close())
+		if err := fill(appender.AppendRow); err != nil {
+			_ = appender.Close() // the first error is the one that explains
+			return err
+		}
+		return appender.Close()
 	})
 }
 

@@ -1,8 +1,8 @@
 package schema
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -23,7 +23,7 @@ func (db *DB) Stream(ctx context.Context, query, options string, read func(io.Re
 			stop()
 		}
 		_, _ = io.Copy(io.Discard, reader) // the engine must never be left waiting on a full pipe
-		finished <- cmp.Or(err, reader.Close())
+		finished <- errors.Join(err, reader.Close())
 	}()
 	err = db.Exec(copying, fmt.Sprintf("COPY (%s) TO '/dev/fd/%d' (%s, USE_TMP_FILE false)", query, writer.Fd(), options))
 	wasStopped := copying.Err() != nil && ctx.Err() == nil

@@ -22,7 +22,8 @@ func (o Options) Bounded() Options {
 // ErrMemory ends the error of an engine that ran out of memory.
 var ErrMemory = errors.New("allow more with --memory, or use fewer --threads")
 
-// With holds the warehouse only for as long as work takes. The engine cannot spill
+// With holds the warehouse only for as long as work takes, and leaves no new one behind if work fails.
+// The engine cannot spill
 // everything, so work that does not fit Bounded's limit is called again without it.
 func With[T any](ctx context.Context, open Opener, o Options, work func(*DB) (T, error)) (result T, err error) {
 	db, err := open(ctx, o)
@@ -30,12 +31,14 @@ func With[T any](ctx context.Context, open Opener, o Options, work func(*DB) (T,
 		return result, err
 	}
 	result, err = work(db)
-	if err = cmp.Or(err, db.Close()); !errors.Is(err, ErrMemory) || !db.Options.isBound {
+	if err != nil {
+		err = errors.Join(err, db.discardIfNew(context.WithoutCancel(ctx)))
+	}
+	closing := db.Close()
+	if err = cmp.Or(err, closing); !errors.Is(err, ErrMemory) || !db.Options.isBound {
 		return result, err
 	}
-	if o.Notice != nil {
-		o.Notice(db.Options.Memory + " of memory is too little for this input; going on with more")
-	}
+	o.notice(db.Options.Memory + " of memory is too little for this input; going on with more")
 	o.Memory, o.isBound, o.isLifted = "", false, true
 	return With(ctx, open, o, work)
 }

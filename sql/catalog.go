@@ -3,13 +3,8 @@ package sql
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 )
-
-// given matches the tables that a run hands to its steps.
-var given = regexp.MustCompile(`^(span|span_batches|span_controls|kinds|prediction_inputs|predictor_outputs|carried_\w+)$`)
 
 // Catalog is a set of definitions, each after those it needs.
 type Catalog []Definition
@@ -33,16 +28,36 @@ func (c Catalog) Latest(family string) (latest Definition) {
 	return latest
 }
 
-// Current is what a new run uses: the latest version of each step, predictor
+// RunRules are the rules whose rows the runner takes. Every other rule of a run is there because these need it.
+var RunRules = []string{"due_cutoffs", "next_runs", "subjects", "reactions", "predictions", "outcomes", "refusals", "commitments"}
+
+// Current is what a new run uses: the latest version of each rule, predictor
 // and list of kinds, and all that those need.
 func (c Catalog) Current() Catalog {
 	var latest []string
 	for _, d := range c {
-		if d.Role != Macro && c.Latest(d.Family()).Name == d.Name {
-			latest = append(latest, d.Name)
+		if d.Role == Predictor || d.Role == Kinds || slices.Contains(RunRules, d.Family()) {
+			latest = append(latest, c.Latest(d.Family()).Name)
 		}
 	}
 	return c.WithNeeds(latest...)
+}
+
+// Bind links the named definitions to each other alone. It refuses two versions
+// of a family, unless they are of a macro, which can be called by its version.
+func (c Catalog) Bind(names []string) (Catalog, error) {
+	var set Catalog
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		d, found := c.Find(name)
+		if !found {
+			return nil, fmt.Errorf("definition %s is missing", name)
+		}
+		if other := set.Latest(d.Family()); other.Name != "" && d.Role != Macro {
+			return nil, fmt.Errorf("found both %s and %s, wanted one version of each family", other.Name, d.Name)
+		}
+		set = append(set, d)
+	}
+	return Link(set)
 }
 
 // WithNeeds is the named definitions and all that they need.
@@ -79,32 +94,4 @@ func (c Catalog) Fingerprint() string {
 		fmt.Fprintln(hash, name, d.Fingerprint)
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil))
-}
-
-// Statement creates d's macro. A temporary one hides the stored one, so that a
-// run uses the text that was fingerprinted and nothing else.
-func (c Catalog) Statement(d Definition, temporary bool) string {
-	create := "CREATE OR REPLACE MACRO "
-	if temporary {
-		create = "CREATE OR REPLACE TEMP MACRO "
-	}
-	body := strings.Join(Statements(d.Text), ";")
-	if d.Role == Macro {
-		return strings.Replace(body, "CREATE MACRO ", create, 1)
-	}
-	var parameters, inputs []string
-	isStep := map[string]bool{}
-	for _, step := range c.Of(Step) {
-		isStep[step.Identifier()] = true
-	}
-	for _, word := range words(d.Text) {
-		if isStep[word] || given.MatchString(word) {
-			parameters = append(parameters, fmt.Sprintf("%[1]s_table := '%[1]s'", word))
-			inputs = append(inputs, fmt.Sprintf("%[1]s AS NOT MATERIALIZED (FROM query_table(%[1]s_table))", word))
-		}
-	}
-	if len(inputs) > 0 {
-		body = "WITH " + strings.Join(inputs, ", ") + " FROM (\n" + body + "\n)"
-	}
-	return fmt.Sprintf("%s%s(%s) AS TABLE %s", create, d.Identifier(), strings.Join(parameters, ", "), body)
 }

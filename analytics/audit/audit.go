@@ -2,12 +2,12 @@
 package audit
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	"almanac/analytics/derive"
 	"almanac/analytics/run"
 	"almanac/internal/manifest"
 	"almanac/schema"
@@ -35,71 +35,46 @@ type Finding struct {
 
 // Run runs every audit on the runs after the first `done`. Listing the
 // publisher's defects as well takes a look at all history.
-func Run(ctx context.Context, warehouse *schema.DB, done int, withDefects bool) (result Report, err error) {
-	runs, err := warehouse.Runs(ctx)
+func Run(ctx context.Context, db *schema.DB, done int, withDefects bool) (Report, error) {
+	runs, err := db.Runs(ctx)
 	if err != nil {
-		return result, err
-	}
-	runs = runs[min(done, len(runs)):]
-	result = Report{Runs: len(runs), Audits: len(sql.Audits()) - 1}
-	db, err := warehouse.Connect(ctx)
-	if err != nil {
-		return result, err
-	}
-	defer func() { err = errors.Join(err, db.Close()) }()
-	var found []Finding
-	for _, span := range run.Spans(runs) {
-		more, err := auditSpan(ctx, db, span)
-		if err != nil {
-			return result, err
-		}
-		found = append(found, more...)
+		return Report{}, err
 	}
 	errata, err := schema.Rows[Finding](ctx, db, "SELECT audit, run_id, n_rows, example FROM store.errata")
-	for _, finding := range found {
-		if slices.Contains(errata, finding) {
-			result.Errata = append(result.Errata, finding)
-		} else {
-			result.Faults = append(result.Faults, finding)
-		}
+	if err != nil {
+		return Report{}, err
 	}
+	runs, audits := runs[min(done, len(runs)):], sql.Audits()
+	result := Report{Runs: len(runs), Audits: len(audits)}
+	err = run.Frozen(runs).Each(ctx, db, func(e *derive.Engine, _ []manifest.Run) error {
+		found, err := findFaults(ctx, e, audits)
+		for _, finding := range found {
+			if slices.Contains(errata, finding) {
+				result.Errata = append(result.Errata, finding)
+			} else {
+				result.Faults = append(result.Faults, finding)
+			}
+		}
+		return err
+	})
 	if err == nil && withDefects {
 		result.Defects, err = defects(ctx, db)
 	}
 	return result, err
 }
 
-func auditSpan(ctx context.Context, db *schema.DB, span []manifest.Run) (found []Finding, err error) {
-	// A run whose definitions were altered cannot be trusted to audit itself.
-	if _, err := db.DefinitionSet(ctx, span[0].DefinitionSet); err != nil {
+func findFaults(ctx context.Context, e *derive.Engine, audits sql.Catalog) ([]Finding, error) {
+	if err := e.Use(ctx, sql.BuiltIn(), audits); err != nil {
 		return nil, err
 	}
-	setUp, audits := sql.Audits()[0], sql.Audits()[1:]
-	err = db.Exec(ctx, fmt.Sprintf("SET VARIABLE first_run = %d; SET VARIABLE last_run = %d; %s", span[0].ID, span[len(span)-1].ID, setUp.Text))
-	if err != nil {
-		return nil, err
-	}
-	type row struct {
-		RunID, Rows int
-		CapsuleKey  *int64
-		Detail      string
-	}
-	for _, audit := range audits {
-		rows, err := schema.Rows[row](ctx, db, fmt.Sprintf(`
-			SELECT run_id, count(*) AS rows, unnest(min({'detail': detail, 'capsule_key': capsule_key::BIGINT})) FROM (%s) GROUP BY run_id ORDER BY run_id`,
-			sql.Statements(audit.Text)[0]))
-		if err != nil {
-			return nil, fmt.Errorf("audit %s: %w", audit.Name, err)
+	var all []string
+	for _, name := range audits.Names() {
+		if err := e.Make(ctx, name); err != nil { // one at a time, since an export's files are being written beside them
+			return nil, err
 		}
-		for _, r := range rows {
-			id, err := schema.One[string](ctx, db, "SELECT 'capsule ' || capsule_id || ': ' FROM store.capsules WHERE capsule_key = ?", r.CapsuleKey)
-			if err != nil {
-				return nil, err
-			}
-			found = append(found, Finding{Audit: audit.Name, RunID: r.RunID, Rows: r.Rows, Example: id + r.Detail})
-		}
+		all = append(all, fmt.Sprintf("SELECT '%[1]s' AS audit, run_id, capsule_key::BIGINT AS capsule_key, detail FROM %[1]s", name))
 	}
-	return found, nil
+	return schema.Rows[Finding](ctx, e.DB, fmt.Sprintf(sql.Query("audit/findings"), strings.Join(all, " UNION ALL ")))
 }
 
 func defects(ctx context.Context, db *schema.DB) (found []Finding, err error) {
@@ -107,7 +82,7 @@ func defects(ctx context.Context, db *schema.DB) (found []Finding, err error) {
 		return nil, err
 	}
 	for _, defect := range sql.Defects() {
-		finding, err := schema.One[Finding](ctx, db, fmt.Sprintf("SELECT count(*) AS n_rows, min(detail) AS example FROM (%s)", sql.Statements(defect.Text)[0]))
+		finding, err := schema.One[Finding](ctx, db, fmt.Sprintf("SELECT count(*) AS n_rows, min(detail) AS example FROM (%s)", sql.Body(defect.SQL)))
 		if err != nil {
 			return nil, fmt.Errorf("audit %s: %w", defect.Name, err)
 		}
@@ -128,9 +103,7 @@ func (a *Report) Acknowledge(ctx context.Context, db *schema.DB, note string) er
 		rows[i] = schema.Row{f.Audit, f.RunID, f.Rows, f.Example, note, db.Options.Clock()}
 	}
 	a.Errata, a.Faults = append(a.Errata, a.Faults...), nil
-	return db.Transact(ctx, func() error {
-		return cmp.Or(db.Append("store.errata", rows), db.Log(ctx, "acknowledge", fmt.Sprintf("%d faults", len(rows)), nil))
-	})
+	return db.AppendLogged(ctx, "store.errata", rows, "acknowledge", fmt.Sprintf("%d faults", len(rows)))
 }
 
 // GateError stops an export or a publication.

@@ -78,16 +78,14 @@ func (c *controller) controls(id, body string) string {
 	return c.pack(integrity, string(result.Control), result.Reason, change.Path, change.Old, change.New, change.State, change.Sentence, checked)
 }
 
-// pack joins the two results and the detail with chr(30), and the detail's fields with chr(31).
+// pack joins the fields with chr(31), since the engine takes only one text from a call.
 func (c *controller) pack(fields ...string) string {
 	c.packed = c.packed[:0]
-	for i, field := range fields {
+	for _, field := range fields {
 		if strings.IndexByte(field, 30) >= 0 || strings.IndexByte(field, 31) >= 0 {
 			field = strings.NewReplacer("\x1e", " ", "\x1f", " ").Replace(field)
 		}
-		if c.packed = append(append(c.packed, field...), 31); i < 2 {
-			c.packed[len(c.packed)-1] = 30
-		}
+		c.packed = append(append(c.packed, field...), 31)
 	}
 	if !utf8.Valid(c.packed) { // a reason may quote a value cut in the middle of a character
 		c.packed = bytes.ToValidUTF8(c.packed, []byte("\ufffd"))

@@ -1,12 +1,13 @@
 package controls
 
 import (
-	"cmp"
 	"context"
 	"database/sql/driver"
 	"fmt"
 	"strings"
 	"time"
+
+	"almanac/sql"
 
 	"golang.org/x/sync/errgroup"
 
@@ -36,16 +37,7 @@ type Card struct {
 
 // ScheduledCards lists the cards that no probe has settled.
 func ScheduledCards(ctx context.Context, db *schema.DB) ([]*Card, error) {
-	cards, err := schema.Rows[Card](ctx, db, `
-		WITH latest AS (
-			SELECT capsule_id, arg_max(result, probed_at) AS result, arg_max(concat(result, reason), probed_at) AS last_finding
-			FROM store.probes GROUP BY capsule_id
-		)
-		SELECT capsule_id, batch_root, subject_id AS card_url, body ->> '$.sources.card_sha256' AS card_sha256, state, last_finding
-		FROM store.known_capsules
-		LEFT JOIN latest USING (capsule_id)
-		WHERE kind = 'measurement.a2a_card_signature' AND state IN ('VERIFIED', 'FAILED') AND coalesce(result, 'scheduled') = 'scheduled'
-		ORDER BY capsule_id`)
+	cards, err := schema.Rows[Card](ctx, db, sql.Query("controls/scheduled_cards"))
 	pointers := make([]*Card, len(cards))
 	for i := range cards {
 		pointers[i] = &cards[i]
@@ -101,7 +93,5 @@ func RecordProbes(ctx context.Context, db *schema.DB, cards []*Card, isLive bool
 	if len(rows) == 0 {
 		return results, nil
 	}
-	return results, db.Transact(ctx, func() error {
-		return cmp.Or(db.Append("store.probes", rows), db.Log(ctx, "probe", fmt.Sprintf("%d new findings", len(rows)), nil))
-	})
+	return results, db.AppendLogged(ctx, "store.probes", rows, "probe", fmt.Sprintf("%d new findings", len(rows)))
 }

@@ -51,7 +51,7 @@ func NameOfFile(path string) (string, error) {
 }
 
 // Add checks a predictor or a list of kinds, which may be a stranger's, and
-// stores it for the runs to come. The name is family/version. Text that the
+// stores it for the runs to come. The name is family/version. Logic that the
 // warehouse holds under that name changes nothing, whatever its role. Add makes
 // its own transaction, so call it outside one.
 func Add(ctx context.Context, db *schema.DB, name, text string) (Added, error) {
@@ -59,17 +59,16 @@ func Add(ctx context.Context, db *schema.DB, name, text string) (Added, error) {
 	if err != nil {
 		return Added{}, err
 	}
-	if stored, held := catalog.Find(name); held && stored.Text == text {
+	if stored, held := catalog.Find(name); held && sql.Logic(stored.Text) == sql.Logic(text) {
 		return Added{Name: name, Role: stored.Role, Fingerprint: stored.Fingerprint}, nil
 	}
 	d, err := admit(ctx, db, catalog, sql.Definition{Name: name, Role: roleOf(text), Text: text})
 	if err != nil {
-		err = cmp.Or(ctx.Err(), error(&RefusedError{name, err}))
-		return Added{}, cmp.Or(db.Log(ctx, "definition", "", err), err)
+		return Added{}, db.Logged(ctx, "definition", "", cmp.Or(ctx.Err(), error(&RefusedError{name, err})))
 	}
 	added := Added{Name: name, Role: d.Role, Fingerprint: d.Fingerprint, IsNew: true, Replaces: catalog.Latest(d.Family()).Name}
 	return added, db.Transact(ctx, func() error {
-		if err := db.AddDefinition(ctx, d); err != nil {
+		if err := db.StoreDefinitions(ctx, sql.Catalog{d}, false); err != nil {
 			return err
 		}
 		return db.Log(ctx, "definition", "added "+name+", "+d.Fingerprint, nil)
@@ -140,9 +139,6 @@ func checkText(text string) error {
 	}
 	if !utf8.ValidString(text) || strings.ContainsAny(text, "\x00\ufffd") {
 		return errors.New("found bytes that are not text; save the file as UTF-8")
-	}
-	if n := len(sql.Statements(text)); n != 1 {
-		return fmt.Errorf("found %d statements, wanted one SELECT", n)
 	}
 	return nil
 }

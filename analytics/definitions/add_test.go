@@ -118,12 +118,12 @@ func TestWhatIsRefusedIsNotStored(t *testing.T) {
 		{"mine", half, "wanted a lower-case name and a version"},
 		{"", half, "wanted a lower-case name and a version"},
 		{"published/1", half, "reserved"},
-		{"inputs/2", half, "belongs to the step inputs/1"},
+		{"inputs/2", half, "belongs to the rule inputs/2"},
 		{"exact-mean/2", half, "belongs to the macro exact_mean/1"},
 		{"subject_hier/1", half, "one name in SQL"},
 		{"mine/3", kinds("('a', NULL, 1, 2)"), "belongs to the predictor mine/2"},
-		{"p/1", "", "found 0 statements"},
-		{"p/1", half + "; SELECT 1", "found 2 statements"},
+		{"p/1", "", "wanted exactly one SELECT"},
+		{"p/1", half + "; SELECT 1", "wanted exactly one SELECT"},
 		{"p/1", half + strings.Repeat(" ", definitions.MaxBytes), "64 KiB"},
 		{"p/1", half + " WHERE all_n > 0", "cannot abstain"},
 		{"p/1", predictor("avg(all_s) OVER ()"), "window function"},
@@ -169,7 +169,7 @@ func TestAnAlteredDefinitionIsAnError(t *testing.T) {
 	testkit.Check(t, db.Exec(t.Context(), "DELETE FROM store.definitions WHERE name = 'always-half/1'"))
 	_, err = definitions.Open(t.Context(), db)
 	testkit.Fails(t, err, "always-half/1 is missing")
-	testkit.Check(t, db.Exec(t.Context(), "UPDATE store.definitions SET text = text || ' ' WHERE name = 'shrink/1'"))
+	testkit.Check(t, db.Exec(t.Context(), "UPDATE store.definitions SET text = replace(text, 'n + weight', 'n - weight') WHERE name = 'shrink/1'"))
 	_, err = definitions.Open(t.Context(), db)
 	testkit.Fails(t, err, "shrink/1 was altered")
 }

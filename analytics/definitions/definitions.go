@@ -46,7 +46,7 @@ func Open(ctx context.Context, db *schema.DB) (l Library, err error) {
 	}
 	l.Entries, err = schema.Rows[Entry](ctx, db, `
 		FROM definitions
-		ORDER BY list_position(['predictor', 'kinds', 'step', 'macro', 'control'], role), family, string_split(split_part(name, '/', 2), '.')::INTEGER[]`)
+		ORDER BY list_position(['predictor', 'kinds', 'rule', 'macro', 'control'], role), family, string_split(split_part(name, '/', 2), '.')::INTEGER[]`)
 	return l, err
 }
 

@@ -46,7 +46,10 @@ func (l Library) History(family string) (h History) {
 		period.Change = change(before, period.Uses)
 		h.Periods, before = append(h.Periods, period), period.Uses
 	}
-	controls := without(before, l.catalog.Names())
+	controls := slices.DeleteFunc(slices.Clone(before), func(name string) bool {
+		e, _ := l.Find(name)
+		return e.Role != Control
+	})
 	h.Next = change(without(before, controls), inFamily(l.catalog.Current().Names()))
 	return h
 }
@@ -72,7 +75,7 @@ func readPeriods(ctx context.Context, db *schema.DB) ([]Period, error) {
 			if err != nil {
 				return nil, err
 			}
-			sets[run.DefinitionSet] = set.Names()
+			sets[run.DefinitionSet] = set.Recorded.Names()
 		}
 		periods[i] = Period{
 			FirstRunID: run.ID, LastRunID: run.ID, FirstCutoff: run.Cutoff, LastCutoff: run.Cutoff,

@@ -1,7 +1,6 @@
 package definitions
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,23 +15,24 @@ import (
 // try runs d as a run would. It goes first to an engine that holds nothing but
 // what its fingerprint covers, and can reach no file.
 func try(ctx context.Context, db *schema.DB, catalog sql.Catalog, d sql.Definition) error {
-	// This is the part of the text that becomes the macro.
-	query := sql.Statements(d.Text)[0]
 	needs := catalog.WithNeeds(d.Needs...)
-	if err := checkCalls(ctx, db, query, needs); err != nil {
+	if err := checkCalls(ctx, db, d.Text, needs); err != nil {
 		return err
 	}
 	_, err := schema.With(ctx, schema.Scratch, db.Options.Bounded(), func(alone *schema.DB) (none struct{}, err error) {
-		if err := cmp.Or(alone.Sandbox(ctx), define(ctx, alone, catalog, needs...)); err != nil {
+		if err := alone.Sandbox(ctx); err != nil {
+			return none, err
+		}
+		if err := alone.Define(ctx, needs, true); err != nil {
 			return none, err
 		}
 		if d.Role == sql.Kinds {
-			if err := onerow.CheckConstant(ctx, alone, query); err != nil {
+			if err := onerow.CheckConstant(ctx, alone, d.Text); err != nil {
 				return none, err
 			}
-			return none, tryKinds(ctx, alone, catalog, d)
+			return none, tryKinds(ctx, alone, catalog.Current(), d)
 		}
-		if err := onerow.CheckPredictor(ctx, alone, query, false); err != nil {
+		if err := onerow.CheckPredictor(ctx, alone, d.Text, false); err != nil {
 			return none, err
 		}
 		return none, tryPredictor(ctx, db, alone, catalog, d)
@@ -43,27 +43,13 @@ func try(ctx context.Context, db *schema.DB, catalog sql.Catalog, d sql.Definiti
 // checkCalls refuses the warehouse's own macros, which could change under a run
 // without changing its fingerprints. One may even hide a function of the engine.
 func checkCalls(ctx context.Context, db *schema.DB, query string, needs sql.Catalog) error {
-	called, err := schema.Rows[string](ctx, db, `
-		SELECT lower(unnest(json_extract_string(json_serialize_sql(?::VARCHAR), '$..function_name'))) AS name
-		INTERSECT
-		SELECT lower(function_name) FROM duckdb_functions() WHERE database_name = current_database()
-		ORDER BY name`, query)
+	called, err := schema.Rows[string](ctx, db, sql.Query("definitions/own_macros"), query)
 	for _, name := range called {
 		if !slices.ContainsFunc(needs, func(d sql.Definition) bool { return d.Identifier() == name }) {
 			return fmt.Errorf("found %s(), which the fingerprint would not cover; wanted the engine's functions, or versioned macros such as shrink_v1, unquoted", name)
 		}
 	}
 	return err
-}
-
-// define makes temporary macros from verified text.
-func define(ctx context.Context, db *schema.DB, catalog sql.Catalog, definitions ...sql.Definition) error {
-	for _, d := range definitions {
-		if err := db.Exec(ctx, catalog.Statement(d, true)); err != nil {
-			return withoutQuery(err)
-		}
-	}
-	return nil
 }
 
 // withoutQuery drops the engine's quotation of a statement that the user did not write.
@@ -77,7 +63,7 @@ func withoutQuery(err error) error {
 
 // tryPredictor requires a probability for every row so far and for a row that
 // knows nothing, since a predictor that fails stops the daily run.
-func tryPredictor(ctx context.Context, db, alone *schema.DB, catalog sql.Catalog, d sql.Definition) (err error) {
+func tryPredictor(ctx context.Context, db, alone *schema.DB, catalog sql.Catalog, d sql.Definition) error {
 	columns, err := schema.One[string](ctx, db, "SELECT string_agg(column_name || ' ' || column_type, ', ') FROM (DESCRIBE prediction_inputs)")
 	if err != nil {
 		return err
@@ -91,28 +77,18 @@ func tryPredictor(ctx context.Context, db, alone *schema.DB, catalog sql.Catalog
 	if err := requireProbabilities(ctx, alone, catalog, d); err != nil {
 		return fmt.Errorf("on a first run, when every count is 0 and facet, observed_at, last_outcome and the stand-in are null: %w", err)
 	}
-	// A connection of its own keeps the temporary macros from outliving the trial.
-	history, err := db.Connect(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, history.Close()) }()
-	if err := requireProbabilities(ctx, history, catalog, d); err != nil {
+	if err := db.Apart(ctx, func(history *schema.DB) error { return requireProbabilities(ctx, history, catalog, d) }); err != nil {
 		return fmt.Errorf("on prediction_inputs: %w", err)
 	}
 	return nil
 }
 
 func requireProbabilities(ctx context.Context, db *schema.DB, catalog sql.Catalog, d sql.Definition) error {
-	if err := define(ctx, db, catalog, catalog.WithNeeds(d.Name)...); err != nil {
-		return err
+	if err := db.Define(ctx, catalog.WithNeeds(d.Name), true); err != nil {
+		return withoutQuery(err)
 	}
 	type answer struct{ CapsuleID, Probability string }
-	bad, err := schema.Rows[answer](ctx, db, `
-		SELECT capsule_id, coalesce(probability::VARCHAR, 'null') AS probability
-		FROM `+d.Identifier()+`() AS answers
-		WHERE (answers.probability::DOUBLE BETWEEN 0 AND 1) IS NOT TRUE
-		ORDER BY capsule_id LIMIT 1`)
+	bad, err := schema.Rows[answer](ctx, db, fmt.Sprintf(sql.Query("definitions/bad_answer"), d.Identifier()+"()"))
 	if len(bad) > 0 {
 		return fmt.Errorf("found %s for capsule %.12s, wanted a probability from 0 to 1", bad[0].Probability, bad[0].CapsuleID)
 	}

@@ -74,14 +74,14 @@ func TestEachAuditFires(t *testing.T) {
 		"future_outcome":           "UPDATE store.reactions SET all_n = all_n + 1 WHERE capsule_key = 100",
 		"negative_duration":        "UPDATE store.reactions SET closes_at = '2020-01-01' WHERE capsule_key = 100",
 		"probability_out_of_range": "UPDATE store.predictions SET probability = 'nan' WHERE prediction_key = 1",
-		"not_a_number":             "UPDATE store.scoreboards SET log_loss = 'nan' WHERE run_id = 3",
+		"not_a_number":             "UPDATE rollup.scoreboards SET log_loss = 'nan' WHERE run_id = 3",
 		"open_for_ever":            "UPDATE store.reactions SET closes_at = 'infinity' WHERE capsule_key = 100",
 		"duplicate_reaction":       "INSERT INTO store.reactions FROM store.reactions WHERE capsule_key = 100",
 		"control_cannot_fail":      "UPDATE store.controls SET integrity_control = 'not_rejected' WHERE capsule_key = 100",
 		"broken_chain":             "UPDATE store.predictions SET probabilities = [0.51] || probabilities[2:] WHERE prediction_key = 1",
 		"parts_do_not_add_up":      "DELETE FROM store.controls WHERE capsule_key = 100",
 	}
-	for _, query := range sql.Audits()[1:] {
+	for _, query := range sql.Audits() {
 		edited(t, original, edits[query.Name], func(db *schema.DB) {
 			audited, err := audit.Run(t.Context(), db, 0, false)
 			testkit.Check(t, err)
@@ -115,7 +115,7 @@ func TestReplaySkipsControlsOfAnOlderMirror(t *testing.T) {
 	t.Parallel()
 	edited(t, finishedWarehouse(t), `
 		UPDATE store.runs SET controls = [replace(v, 'tool_drift/', 'tool_drift/0.') FOR v IN controls] WHERE run_id = 2;
-		UPDATE store.controls SET detail = 'older' WHERE run_id = 2 AND capsule_key IN (SELECT capsule_key FROM store.capsules WHERE kind LIKE '%drift')`,
+		UPDATE store.controls SET sentence = 'older' WHERE run_id = 2 AND capsule_key IN (SELECT capsule_key FROM store.capsules WHERE kind LIKE '%drift')`,
 		func(db *schema.DB) {
 			replayed, err := run.Replay(t.Context(), db, "", progress.Display{})
 			testkit.Check(t, err)

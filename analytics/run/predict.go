@@ -3,54 +3,47 @@ package run
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
+	"almanac/analytics/derive"
 	"almanac/schema"
 	"almanac/sql"
 )
 
-// predict gives each predictor the inputs, and lists their answers by capsule.
-// A predictor keeps its rows in order, so no join needs a hash.
-func (d *deriver) predict(ctx context.Context, db *schema.DB) error {
-	names := d.set.Of(sql.Predictor).Names()
+// addPredictors adds the step that gives each predictor the inputs, and lists their answers by capsule.
+func addPredictors(e *derive.Engine, set sql.Catalog) {
+	predictors := set.Of(sql.Predictor)
+	slices.SortFunc(predictors, func(a, b sql.Definition) int { return strings.Compare(a.Name, b.Name) })
+	// Copying the names of capsules and subjects is slow, and the built-in predictors compute nothing from them.
+	inputs, offered := "inputs", "NULL AS capsule_id, *"
 	var answers, joins []string
-	areAllBuiltIn := true
-	for i, name := range names {
-		predictor, _ := d.set.Find(name)
-		builtIn, _ := sql.BuiltIn().Find(name)
-		areAllBuiltIn = areAllBuiltIn && builtIn.Fingerprint == predictor.Fingerprint
+	for i, d := range predictors {
+		if builtIn, _ := sql.BuiltIn().Find(d.Name); builtIn.Fingerprint != d.Fingerprint {
+			inputs = "named_inputs"
+		}
+		// A predictor keeps its rows in order, so no join needs a hash.
 		answers = append(answers, fmt.Sprintf("p%d.probability::DOUBLE", i))
-		joins = append(joins, fmt.Sprintf("POSITIONAL JOIN %s() AS p%d", predictor.Identifier(), i))
+		joins = append(joins, fmt.Sprintf("POSITIONAL JOIN %s() AS p%d", d.Identifier(), i))
 	}
-	inputs, err := d.offerInputs(ctx, db, !areAllBuiltIn)
-	if err != nil {
+	e.Add("named_inputs", derive.Query("named_inputs", "FROM inputs JOIN (SELECT capsule_key, capsule_id, subject_id, facet FROM arrivals) USING (capsule_key)", "inputs"))
+	e.Add("answers", derive.Step{Reads: []string{inputs}, Make: func(ctx context.Context, db *schema.DB) (err error) {
+		if inputs == "named_inputs" {
+			if offered, err = schema.One[string](ctx, db, "SELECT string_agg(column_name, ', ') FROM (DESCRIBE almanac.main.prediction_inputs)"); err != nil {
+				return err
+			}
+		}
+		err = db.Exec(ctx, fmt.Sprintf(`
+			CREATE OR REPLACE VIEW prediction_inputs AS SELECT %s FROM %s;
+			CREATE TABLE answers AS SELECT capsule_key, run_id, [%s] AS probabilities FROM %[2]s AS input %[4]s`,
+			offered, inputs, strings.Join(answers, ", "), strings.Join(joins, " ")))
+		if err != nil {
+			return err
+		}
+		failed, err := schema.One[int](ctx, db, "SELECT min(list_position([(p BETWEEN 0 AND 1) IS TRUE FOR p IN probabilities], false)) FROM answers")
+		if failed > 0 {
+			return fmt.Errorf("predictor %s gave a capsule no probability from 0 to 1, so nothing was frozen; add a later version with `almanac definitions add`", predictors[failed-1].Name)
+		}
 		return err
-	}
-	err = db.Exec(ctx, fmt.Sprintf("CREATE TABLE predictor_outputs AS SELECT capsule_key, run_id, [%s] AS probabilities FROM %s AS input %s",
-		strings.Join(answers, ", "), inputs, strings.Join(joins, " ")))
-	if err != nil {
-		return err
-	}
-	failed, err := schema.One[int](ctx, db, `
-		SELECT min(list_position([(p BETWEEN 0 AND 1) IS TRUE FOR p IN probabilities], false)) FROM predictor_outputs`)
-	if failed > 0 {
-		return fmt.Errorf("predictor %s gave a capsule no probability from 0 to 1, so nothing was frozen; add a later version with `almanac definitions add`", names[failed-1])
-	}
-	return err
-}
-
-// offerInputs makes the view that predictors read, and gives the table under it. Copying the
-// names of capsules and subjects is slow, and the built-in predictors compute nothing from them.
-func (d *deriver) offerInputs(ctx context.Context, db *schema.DB, withNames bool) (table string, err error) {
-	if !withNames {
-		return d.table("inputs"), db.Exec(ctx, "CREATE OR REPLACE VIEW prediction_inputs AS SELECT NULL AS capsule_id, * FROM "+d.table("inputs"))
-	}
-	public, err := schema.One[string](ctx, db, "SELECT string_agg(column_name, ', ') FROM (DESCRIBE almanac.main.prediction_inputs)")
-	if err != nil {
-		return "", err
-	}
-	d.tables = append(d.tables, "named_inputs")
-	return "named_inputs", db.Exec(ctx, fmt.Sprintf(`
-		CREATE TABLE named_inputs AS FROM %s JOIN (SELECT capsule_key, capsule_id, subject_id, facet FROM %s) USING (capsule_key);
-		CREATE OR REPLACE VIEW prediction_inputs AS SELECT %s FROM named_inputs`, d.table("inputs"), d.table("arrivals"), public))
+	}})
 }

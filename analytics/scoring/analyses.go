@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"almanac/schema"
+	"almanac/sql"
 )
 
 // Split names a forecast set and where its calibration part ends.
@@ -164,12 +165,7 @@ func Signals(ctx context.Context, db *schema.DB, split Split, base, table string
 	if err != nil {
 		return report, err
 	}
-	combined, err := schema.One[schema.Comparison](ctx, db, `
-		WITH pairs AS (
-			SELECT 0 AS part, 'combined' AS predictor_a, 'base' AS predictor_b, probability AS probability_a, base_probability AS probability_b, outcome
-			FROM signal_forecasts`+call+` WHERE outcome IS NOT NULL AND (phase = 'evaluation' OR $3 = '')
-		)
-		SELECT * EXCLUDE (part) FROM paired_v1('pairs') WHERE predictor_a = 'combined'`, args...)
+	combined, err := schema.One[schema.Comparison](ctx, db, fmt.Sprintf(sql.Query("scoring/combined_signals"), call), args...)
 	if combined.N > 0 {
 		report.Combined = &combined
 	}

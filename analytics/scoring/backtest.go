@@ -1,7 +1,6 @@
 package scoring
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -33,7 +32,7 @@ func backtestInSpans(ctx context.Context, db *schema.DB, text string, spanCapsul
 	}
 	days, err := schema.Rows[day](ctx, db, `
 		SELECT utc_date_v1(cutoff)::VARCHAR AS date, sum(n_reactions)::BIGINT AS capsules
-		FROM store.known_runs JOIN store.run_tallies USING (run_id) GROUP BY date ORDER BY date`)
+		FROM store.known_runs JOIN rollup.run_tallies USING (run_id) GROUP BY date ORDER BY date`)
 	if err != nil {
 		return Board{}, err
 	}
@@ -41,7 +40,7 @@ func backtestInSpans(ctx context.Context, db *schema.DB, text string, spanCapsul
 		days = []day{{Date: "1970-01-01"}} // a mistake in the SQL is reported all the same
 	}
 	for _, span := range group.BySize(days, spanCapsules, func(d day) int { return d.Capsules }) {
-		if err := trySpan(ctx, db, sql.Statements(text)[0], span); err != nil {
+		if err := trySpan(ctx, db, sql.Body(text), span); err != nil {
 			return Board{}, err
 		}
 	}
@@ -54,20 +53,19 @@ type day struct {
 }
 
 func trySpan(ctx context.Context, db *schema.DB, predictor string, span []day) error {
-	err := cmp.Or(
-		db.Exec(ctx, "SET VARIABLE first_day = ?::DATE", span[0].Date),
-		db.Exec(ctx, "SET VARIABLE last_day = ?::DATE", span[len(span)-1].Date),
-		db.Exec(ctx, "CREATE OR REPLACE TEMP TABLE candidate AS SELECT capsule_id, probability::DOUBLE AS probability FROM query("+schema.Literal(predictor)+")"))
+	err := db.Exec(ctx, fmt.Sprintf(`
+		SET VARIABLE first_day = DATE '%s'; SET VARIABLE last_day = DATE '%s';
+		CREATE OR REPLACE TEMP TABLE candidate AS SELECT capsule_id, probability::DOUBLE AS probability FROM query(%s)`,
+		span[0].Date, span[len(span)-1].Date, schema.Literal(predictor)))
 	if err != nil {
 		return err
 	}
-	bad, err := schema.One[struct{ CapsuleID, Found string }](ctx, db, `
-		SELECT capsule_id, coalesce(probability::VARCHAR, 'NULL') AS found FROM candidate WHERE (probability BETWEEN 0 AND 1) IS NOT TRUE ORDER BY capsule_id LIMIT 1`)
+	bad, err := schema.One[struct{ CapsuleID, Probability string }](ctx, db, fmt.Sprintf(sql.Query("definitions/bad_answer"), "candidate"))
 	if err != nil {
 		return err
 	}
 	if bad.CapsuleID != "" {
-		return fmt.Errorf("found the probability %s for capsule %s, wanted one from 0 to 1; to abstain, leave the capsule out with WHERE", bad.Found, bad.CapsuleID)
+		return fmt.Errorf("found the probability %s for capsule %s, wanted one from 0 to 1; to abstain, leave the capsule out with WHERE", bad.Probability, bad.CapsuleID)
 	}
 	return db.Exec(ctx, sql.Query("scoring/backtest_span"))
 }

@@ -59,7 +59,7 @@ func history(t *testing.T, threads, runEvery int) *schema.DB {
 			now = now.AddDate(0, 0, 5)
 			late, err := sql.Link([]sql.Definition{{Name: "late/1", Role: sql.Predictor, Text: "SELECT capsule_id, " + lateFormula + " AS probability FROM prediction_inputs"}})
 			testkit.Check(t, err)
-			testkit.Check(t, db.Transact(t.Context(), func() error { return db.AddDefinition(t.Context(), late[0]) }))
+			testkit.Check(t, db.Transact(t.Context(), func() error { return db.StoreDefinitions(t.Context(), sql.Catalog{late[0]}, false) }))
 		}
 	}
 	return db
@@ -96,7 +96,7 @@ func TestCapsules(t *testing.T) {
 	}
 	t.Run("the bits are the same at once and on more threads", func(t *testing.T) {
 		other := history(t, 4, 5)
-		for _, view := range []string{"scoreboard", "scoreboard_by_kind", "scoreboard_by_day", "scoreboard_by_hindcast", "calibration", "comparisons", "store.scoreboards", "store.levels"} {
+		for _, view := range []string{"scoreboard", "scoreboard_by_kind", "scoreboard_by_day", "scoreboard_by_hindcast", "calibration", "comparisons", "rollup.scoreboards", "rollup.levels"} {
 			dump := "SELECT string_agg(v::VARCHAR, chr(10) ORDER BY v) FROM " + view + " AS v"
 			testkit.Equal(t, view, schematest.Value[string](t, other, dump), schematest.Value[string](t, db, dump))
 			testkit.Check(t, other.SetAsOf(t.Context(), start.AddDate(1, 0, 0)))
@@ -108,7 +108,7 @@ func TestCapsules(t *testing.T) {
 		bring(t, db, "other", "q,A,0.5,1", "q,B,0.4,1")
 		for view, wanted := range map[string]string{"scoreboard": "[runs, scoreboards]", "calibration": "[level_totals]", "comparisons": "[day_moments, runs, subject_briers]"} {
 			plan := schematest.Value[struct{ ExplainKey, ExplainValue string }](t, db, "EXPLAIN (FORMAT json) FROM "+view+" WHERE forecast_set = 'capsules'").ExplainValue
-			read := schematest.Value[string](t, db, `SELECT list_sort(list_distinct(regexp_extract_all(?, '"Table": "[^"]*?(\w+)"', 1)))::VARCHAR`, plan)
+			read := schematest.Value[string](t, db, `SELECT list_sort(list_distinct(regexp_extract_all(?, '"Table": ".*?(\w+)",?\n', 1)))::VARCHAR`, plan)
 			testkit.Equal(t, view, read, wanted)
 		}
 	})

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"almanac/sql"
+
 	"almanac/schema"
 )
 
@@ -16,10 +18,7 @@ const Capsules = "capsules"
 
 // requireSet requires a forecast set, and that each of the predictors has a forecast in it.
 func requireSet(ctx context.Context, db *schema.DB, set string, predictors ...string) error {
-	known, err := schema.Rows[string](ctx, db, `
-		SELECT forecaster FROM forecast.forecasts WHERE forecast_set = $1 AND $1 <> 'capsules'
-		UNION SELECT unnest(list_append(predictors, 'published')) FROM store.known_runs WHERE $1 = 'capsules'
-		ORDER BY ALL`, set)
+	known, err := schema.Rows[string](ctx, db, sql.Query("scoring/predictors"), set)
 	if err != nil {
 		return err
 	}

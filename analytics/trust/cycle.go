@@ -1,7 +1,6 @@
 package trust
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -57,7 +56,7 @@ func lastCycle(ctx context.Context, db *schema.DB) (Cycle, error) {
 func MakeCycle(ctx context.Context, db *schema.DB, set Set, at time.Time) (Cycle, error) {
 	cycle, err := makeCycle(ctx, db, set, at)
 	detail := fmt.Sprintf("cycle %d at %s, %s", cycle.ID, text.Time(at), text.Count(cycle.Subjects, "subject"))
-	return cycle, cmp.Or(err, db.Log(ctx, "trust cycle", detail, err))
+	return cycle, db.Logged(ctx, "trust cycle", detail, err)
 }
 
 func makeCycle(ctx context.Context, db *schema.DB, set Set, at time.Time) (Cycle, error) {
@@ -72,32 +71,30 @@ func makeCycle(ctx context.Context, db *schema.DB, set Set, at time.Time) (Cycle
 		return Cycle{}, fmt.Errorf("found the reference time %s, which is in the future; `almanac trust-index project` looks ahead", text.Time(at))
 	}
 	c := Cycle{ID: last.ID + 1, ReferenceTime: at, RecordedAt: db.Options.Clock(), CoefficientSet: set.Name, CoefficientFingerprint: set.Fingerprint}
-	err = derive(ctx, db, last.ID, func(d *deriver) error {
-		return d.db.Transact(ctx, func() (err error) {
-			if err := keep(ctx, d.db, set); err != nil {
-				return err
-			}
-			if c.LastImportID, err = d.useCurrent(ctx, set); err != nil {
-				return err
-			}
-			if c.Market, err = d.step(ctx, at); err != nil {
-				return err
-			}
-			c.Definitions, c.DefinitionSet = d.method.Names(), d.method.Fingerprint()
-			return d.freeze(ctx, c)
+	err = withDeriver(ctx, db, last.ID, func(d *deriver) (err error) {
+		if c.LastImportID, err = d.useCurrent(ctx, set); err != nil {
+			return err
+		}
+		c.Definitions, c.DefinitionSet = d.rules.Names(), d.rules.Fingerprint()
+		return d.cycle(ctx, at, func(market Market) error {
+			c.Market = market
+			return d.Transact(ctx, func() error { return d.freeze(ctx, c, set) })
 		})
 	})
 	return c, err
 }
 
-func (d *deriver) freeze(ctx context.Context, c Cycle) error {
+func (d *deriver) freeze(ctx context.Context, c Cycle, set Set) error {
 	if c.Subjects == 0 {
 		return fmt.Errorf("all the evidence is later than the reference time %s, so there is nothing to score", text.Time(c.ReferenceTime))
 	}
-	if err := d.db.Exec(ctx, "INSERT INTO trust.scores BY NAME SELECT ?::INTEGER AS cycle_id, * FROM temp.scores", c.ID); err != nil {
+	if err := keep(ctx, d.DB, set); err != nil {
 		return err
 	}
-	return d.db.Append("trust.cycles", []schema.Row{{
+	if err := d.Exec(ctx, "INSERT INTO almanac.trust.scores BY NAME SELECT ?::INTEGER AS cycle_id, * FROM trust_scores", c.ID); err != nil {
+		return err
+	}
+	return d.Append("trust.cycles", []schema.Row{{
 		c.ID, c.ReferenceTime, c.RecordedAt, c.LastImportID, c.CoefficientSet, c.CoefficientFingerprint, c.Definitions, c.DefinitionSet,
 		c.Subjects, c.Items, c.Index, c.Spread, c.Lowest, c.Highest, c.Floor,
 	}})

@@ -9,6 +9,7 @@ import (
 
 	"almanac/internal/text"
 	"almanac/schema"
+	"almanac/sql"
 )
 
 // MaxDates bounds a projection.
@@ -52,29 +53,22 @@ func Project(ctx context.Context, db *schema.DB, set Set, dates Dates, of Select
 	if err != nil {
 		return p, err
 	}
-	err = derive(ctx, db, last.ID, func(d *deriver) error {
+	err = withDeriver(ctx, db, last.ID, func(d *deriver) error {
 		if _, err := d.useCurrent(ctx, set); err != nil {
 			return err
 		}
-		err := d.db.Exec(ctx, `
-			CREATE TEMP TABLE shown AS
-			SELECT subject, index_value AS rank
-			FROM (SELECT DISTINCT subject FROM trust.evidence WHERE $1 = '' OR subject = $1) LEFT JOIN scores USING (subject)
-			ORDER BY rank DESC NULLS LAST, subject LIMIT $2`, of.Subject, schema.Null(int64(of.Limit)))
-		if err != nil {
+		if err := d.Exec(ctx, sql.Query("trust/shown"), of.Subject, schema.Null(int64(of.Limit))); err != nil {
 			return err
 		}
 		for _, at := range times {
-			outlook := Outlook{ReferenceTime: at}
-			if outlook.Market, err = d.step(ctx, at); err != nil {
+			err := d.cycle(ctx, at, func(market Market) error {
+				scores, err := schema.Rows[Score](ctx, d.DB, "SELECT * EXCLUDE (rank) FROM cycle, trust_scores JOIN shown USING (subject) ORDER BY rank DESC NULLS LAST, subject")
+				p.Cycles = append(p.Cycles, Outlook{at, market, scores})
 				return err
-			}
-			outlook.Scores, err = schema.Rows[Score](ctx, d.db, `
-				SELECT ?::TIMESTAMPTZ AS reference_time, scores.* FROM scores JOIN shown USING (subject) ORDER BY rank DESC NULLS LAST, subject`, at)
+			})
 			if err != nil {
 				return err
 			}
-			p.Cycles = append(p.Cycles, outlook)
 		}
 		return nil
 	})

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"almanac/analytics/derive"
 	"almanac/analytics/trust"
 	"almanac/internal/testkit"
 	"almanac/schema"
@@ -131,9 +132,10 @@ func TestProjectEqualsLaterCycles(t *testing.T) {
 			testkit.Equal(t, "market", outlook.Market, made.Cycle.Market)
 			requireSame(t, outlook.Scores, made.Scores)
 		}
-		replayed, err := trust.Replay(t.Context(), db)
+		var replayed derive.Comparison
+		cycles, err := trust.Replay(t.Context(), db, &replayed)
 		testkit.Check(t, err)
-		testkit.Equal(t, "replay", fmt.Sprint(replayed.Cycles, replayed.Differing, replayed.WorstDeviation), "6 0 0")
+		testkit.Equal(t, "replay", fmt.Sprint(cycles, len(replayed.Differences), replayed.WorstDeviation), "6 0 0")
 	})
 }
 
@@ -162,10 +164,11 @@ func TestAnyThreadCountGivesTheSameBits(t *testing.T) {
 	_, err := trust.MakeCycle(t.Context(), db, w.set, start.Add(50*day))
 	testkit.Check(t, err)
 	testkit.Check(t, db.Exec(t.Context(), "SET GLOBAL threads = 4"))
-	replayed, err := trust.Replay(t.Context(), db)
+	var replayed derive.Comparison
+	_, err = trust.Replay(t.Context(), db, &replayed)
 	testkit.Check(t, err)
-	testkit.Equal(t, "rows that differ", replayed.Differing, 0)
-	testkit.Equal(t, "most subjects were compared", replayed.Rows > 20_000, true)
+	testkit.Equal(t, "rows that differ", len(replayed.Differences), 0)
+	testkit.Equal(t, "most subjects were compared", replayed.Tables[0].Stored+replayed.Tables[1].Stored > 20_000, true)
 }
 
 func requireSame(t *testing.T, found, wanted []trust.Score) {

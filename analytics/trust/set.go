@@ -79,12 +79,12 @@ func FindSet(ctx context.Context, db *schema.DB, name string) (Set, error) {
 
 // knownText gives the text that a name stands for, checked against what cycles recorded; empty if there is none.
 func knownText(ctx context.Context, db *schema.DB, name string) (string, error) {
-	text, err := schema.One[string](ctx, db, "SELECT text FROM trust.coefficient_sets WHERE name = ?", name)
+	text, err := schema.One[string](ctx, db, "SELECT text FROM almanac.trust.coefficient_sets WHERE name = ?", name)
 	if err != nil {
 		return "", err
 	}
 	recorded, err := schema.One[string](ctx, db,
-		"SELECT min(coefficient_fingerprint) FROM trust.cycles WHERE coefficient_set = ? AND coefficient_fingerprint <> ?", name, fingerprint(text))
+		"SELECT min(coefficient_fingerprint) FROM almanac.trust.cycles WHERE coefficient_set = ? AND coefficient_fingerprint <> ?", name, fingerprint(text))
 	switch {
 	case recorded != "" && text == "":
 		return "", faultf("coefficient set %s is missing, and cycles used it", name)
@@ -105,5 +105,5 @@ func keep(ctx context.Context, db *schema.DB, set Set) error {
 	if known != "" && known != set.Text {
 		return faultf("the coefficient set %s has another text, and a set never changes: give this one a new name", set.Name)
 	}
-	return db.Exec(ctx, "INSERT INTO trust.coefficient_sets SELECT $1, $2 WHERE $1 NOT IN (SELECT name FROM trust.coefficient_sets)", set.Name, set.Text)
+	return db.Exec(ctx, "INSERT INTO almanac.trust.coefficient_sets SELECT $1, $2 WHERE $1 NOT IN (SELECT name FROM almanac.trust.coefficient_sets)", set.Name, set.Text)
 }

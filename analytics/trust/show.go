@@ -64,15 +64,15 @@ func Show(ctx context.Context, db *schema.DB, cycleID int, of Selection) (Report
 		return r, cmp.Or(requireSubject(ctx, db, of.Subject), fmt.Errorf("none of the evidence on %s counted in cycle %d: it is later, or was imported later", of.Subject, r.Cycle.ID))
 	}
 	r.Scores = r.History[len(r.History)-1:]
-	err = derive(ctx, db, 0, func(d *deriver) (err error) {
+	err = withDeriver(ctx, db, 0, func(d *deriver) error {
 		if err := d.useRecorded(ctx, r.Cycle, of.Subject); err != nil {
 			return err
 		}
-		r.Families, err = schema.Rows[FamilyScore](ctx, d.db, `
-			SELECT family, families.weight, score, n_items, n_bursts
-			FROM families LEFT JOIN (`+d.familyScores()+`) USING (family)
-			ORDER BY families.weight DESC, family`, r.Cycle.ReferenceTime)
-		return err
+		return d.cycle(ctx, r.Cycle.ReferenceTime, func(Market) (err error) {
+			r.Families, err = schema.Rows[FamilyScore](ctx, d.DB, `
+				SELECT family, families.weight, score, n_items, n_bursts FROM families LEFT JOIN trust_families USING (family) ORDER BY families.weight DESC, family`)
+			return err
+		})
 	})
 	return r, err
 }

@@ -1,11 +1,16 @@
 package trust_test
 
 import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+
 	"fmt"
 	"strings"
 	"testing"
 	"time"
 
+	"almanac/analytics/derive"
 	"almanac/analytics/trust"
 	"almanac/internal/testkit"
 	"almanac/schema"
@@ -210,15 +215,15 @@ func TestReplayCatchesEveryEdit(t *testing.T) {
 		{"CREATE OR REPLACE MACRO trust_limit_v1(raw, previous) AS 0", "3 cycles, 8 rows, worst 0.00, differ:"},
 		{"UPDATE trust.scores SET index_value = index_value + 2 WHERE cycle_id = 1", "3 cycles, 8 rows, worst 2.00, differ: 1/a"},
 		{"UPDATE trust.scores SET band = 'solid' WHERE cycle_id = 2 AND subject = 'b'", "3 cycles, 8 rows, worst 0.00, differ: 2/b"},
-		{"DELETE FROM trust.scores WHERE cycle_id = 3 AND subject = 'b'", "3 cycles, 8 rows, worst 0.00, differ: 3/b"},
-		{"INSERT INTO trust.scores FROM trust.scores WHERE cycle_id = 1", "3 cycles, 9 rows, worst 0.00, differ: 1/a 1/a"},
+		{"DELETE FROM trust.scores WHERE cycle_id = 3 AND subject = 'b'", "3 cycles, 7 rows, worst 0.00, differ: 3/b"},
+		{"INSERT INTO trust.scores FROM trust.scores WHERE cycle_id = 1", "3 cycles, 9 rows, worst 0.00, differ: 1/a"},
 		{"UPDATE trust.cycles SET market_index = market_index + 1 WHERE cycle_id = 2", "3 cycles, 8 rows, worst 1.00, differ: 2/"},
 		{"UPDATE trust.evidence SET tier = 'reported' WHERE subject = 'b'", "differ: 2/b 2/ 3/b 3/"},
 		{"DELETE FROM trust.cycles WHERE cycle_id = 3", "trust cycle 3 is missing, and its scores are stored"},
 		{"UPDATE trust.coefficient_sets SET text = replace(text, '0.033', '0.03')", "coefficient set default was altered"},
 		{"DELETE FROM trust.coefficient_sets WHERE name = 'default'", "coefficient set default is missing"},
 		{"UPDATE store.definitions SET text = replace(text, '0.95', '0.9') WHERE name = 'trust_limit/1'", "trust_limit/1 was altered"},
-		{"DELETE FROM store.definitions WHERE name = 'trust_market/1'", "trust_market/1 is missing"},
+		{"DELETE FROM store.definitions WHERE name = 'trust_market/2'", "trust_market/2 is missing"},
 	} {
 		t.Run(c.edit, func(t *testing.T) {
 			t.Parallel()
@@ -231,18 +236,20 @@ func TestReplayCatchesEveryEdit(t *testing.T) {
 			cycle(t, db, parse(t, edited(`"default"`, `"slow"`, "0.033", "0.01")), 10*day)
 			testkit.Check(t, db.Exec(t.Context(), c.edit))
 
-			r, err := trust.Replay(t.Context(), db)
+			var r derive.Comparison
+			cycles, err := trust.Replay(t.Context(), db, &r)
 			if !strings.Contains(c.saying, "differ:") {
 				testkit.Fails(t, err, c.saying)
 				return
 			}
 			testkit.Check(t, err)
-			found := fmt.Sprintf("%d cycles, %d rows, worst %.2f, differ:", r.Cycles, r.Rows, r.WorstDeviation)
+			var differing []string
 			for _, d := range r.Differences {
-				found += fmt.Sprintf(" %d/%s", d.CycleID, d.Subject)
+				differing = append(differing, fmt.Sprint(" ", gjson.Get(d.Row, "cycle_id"), "/", gjson.Get(d.Row, "subject")))
 			}
-			if !strings.HasSuffix(found, c.saying) || r.Differing != len(r.Differences) {
-				t.Errorf("found %q and a count of %d, wanted %q", found, r.Differing, c.saying)
+			found := fmt.Sprintf("%d cycles, %d rows, worst %.2f, differ:%s", cycles, r.Tables[0].Stored+r.Tables[1].Stored, r.WorstDeviation, strings.Join(slices.Compact(differing), ""))
+			if !strings.HasSuffix(found, c.saying) {
+				t.Errorf("found %q, wanted %q", found, c.saying)
 			}
 		})
 	}

@@ -32,10 +32,7 @@ publisher's defects and stale data are reported, and block nothing.`,
 				}
 				return audited, err
 			})
-			if err != nil {
-				return err
-			}
-			return faultsIf(len(audited.Faults) > 0, report(a, audited, describeAudit))
+			return faultsIf(len(audited.Faults) > 0, reportOr(a, err, audited, describeAudit))
 		},
 	}
 	command.Flags().BoolVar(&acknowledge, "acknowledge", false, "record the faults as errata, which exports then carry")

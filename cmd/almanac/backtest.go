@@ -38,10 +38,7 @@ could see the future. WHERE abstains. Nothing is written.`,
 			}
 			return board, err
 		})
-		if err != nil {
-			return err
-		}
-		return report(a, board, describeBacktest)
+		return reportOr(a, err, board, describeBacktest)
 	}
 	return command
 }

@@ -25,10 +25,7 @@ scoreboard. Everything goes into one folder, whatever --db and ALMANAC_DB say.`,
 				return usagef("wanted --days from 1 to 3650, and --per-day of 1 or more")
 			}
 			done, err := a.jobs().Demo(command.Context(), o)
-			if err != nil {
-				return err
-			}
-			return report(a, done, describeDemo)
+			return reportOr(a, err, done, describeDemo)
 		},
 	}
 	command.Flags().StringVar(&o.Dir, "dir", "almanac-demo", "the `folder` for the archive, the warehouse and the export")

@@ -101,7 +101,7 @@ func describePrediction(p *page, r *explain.Reaction) {
 	p.blank()
 	steps := text.Table{Header: []string{"group", "stayed", "of", "(stayed + weight x prior) / (of + weight)", "gives"}}
 	for _, s := range r.Arithmetic {
-		steps.Add(s.Group, text.Number(s.S), text.Number(s.N), fmt.Sprintf("(%d + %d x %.4f) / (%d + %d) = %.4f", s.S, s.Weight, s.Prior, s.N, s.Weight, s.Value), s.Gives)
+		steps.Add(s.Group, fmt.Sprintf("%.9g", s.S), fmt.Sprintf("%.9g", s.N), fmt.Sprintf("(%.9g + %.9g x %.4f) / (%.9g + %.9g) = %.4f", s.S, s.Weight, s.Prior, s.N, s.Weight, s.Value), s.Gives)
 	}
 	p.table(steps)
 }

@@ -34,10 +34,7 @@ dataset, or was loaded with --show-subjects.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			written, err := a.jobs().Export(command.Context(), o, supersede)
-			if err != nil {
-				return err
-			}
-			return report(a, written, describeExport)
+			return reportOr(a, err, written, describeExport)
 		},
 	}
 	addExportFlags(command, &o, &supersede)

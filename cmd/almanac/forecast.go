@@ -45,10 +45,7 @@ forecasts and resolve open questions.`,
 			imported, err := jobs.LoadTable(command.Context(), a.jobs(), args[0], func(db *schema.DB, source table.Source) (forecasts.Report, error) {
 				return forecasts.Import(command.Context(), db, source, set, layout)
 			})
-			if err != nil {
-				return err
-			}
-			return report(a, imported, describeForecastImport)
+			return reportOr(a, err, imported, describeForecastImport)
 		},
 	}
 	requiredFlag(command, &set, "set", "the forecast set's `name`")

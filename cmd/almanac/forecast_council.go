@@ -40,10 +40,7 @@ leave one out is how much the council's rises without that member.`,
 		council, err := read(func(db *schema.DB) (scoring.CouncilReport, error) {
 			return scoring.Council(command.Context(), db, split, *tau, *gap)
 		})
-		if err != nil {
-			return err
-		}
-		return report(a, council, describeCouncil)
+		return reportOr(a, err, council, describeCouncil)
 	}
 	return command
 }

@@ -41,10 +41,7 @@ With --split, verdicts come from the calibration part and their sum is judged on
 				return scoring.Signals(ctx, db, split, base, rows)
 			})
 		})
-		if err != nil {
-			return err
-		}
-		return report(a, signals, describeSignals)
+		return reportOr(a, err, signals, describeSignals)
 	}
 	return command
 }

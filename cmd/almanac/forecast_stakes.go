@@ -40,10 +40,7 @@ Stakes are shares of a bankroll. On real markets most are zero. This places no o
 		stakes, err := read(func(db *schema.DB) (scoring.StakesReport, error) {
 			return scoring.Stakes(command.Context(), db, split, predictor, market, *alpha)
 		})
-		if err != nil {
-			return err
-		}
-		return report(a, stakes, describeStakes)
+		return reportOr(a, err, stakes, describeStakes)
 	}
 	return command
 }

@@ -32,10 +32,7 @@ Each file's hash and the commit are recorded. Repeating it changes nothing.`,
 		imported, err := jobs.LoadTable(command.Context(), a.jobs(), args[0], func(db *schema.DB, source table.Source) (table.Imported, error) {
 			return table.Import(command.Context(), db, source, name, *replace)
 		})
-		if err != nil {
-			return err
-		}
-		return report(a, imported, describeImport)
+		return reportOr(a, err, imported, describeImport)
 	}
 	return command
 }

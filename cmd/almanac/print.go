@@ -47,6 +47,14 @@ func (p *page) blank() { p.WriteString("\n") }
 
 func (p *page) table(t text.Table) { p.WriteString(t.Render(p.width)) }
 
+// reportOr is report for the result of a call that may have failed.
+func reportOr[T any](a *app, err error, result T, describe func(*page, T)) error {
+	if err != nil {
+		return err
+	}
+	return report(a, result, describe)
+}
+
 // report prints one result: as JSON with --json, and otherwise as describe words it.
 func report[T any](a *app, result T, describe func(*page, T)) error {
 	if a.json {

@@ -33,10 +33,7 @@ which the next run exports; the frozen reaction stays as it was.`,
 				}
 			}
 			results, err := a.jobs().Probe(command.Context(), source)
-			if err != nil {
-				return err
-			}
-			return report(a, results, describeProbes)
+			return reportOr(a, err, results, describeProbes)
 		},
 	}
 	command.Flags().StringVar(&dir, "from", "", "read cards and keys from this `folder`")

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"cmp"
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"almanac/analytics/reports/reproduce"
@@ -26,16 +23,10 @@ recorded definitions, and compare with what was frozen. It changes nothing.`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if whatIf {
 				changed, err := a.jobs().WhatIf(command.Context())
-				if err != nil {
-					return err
-				}
-				return report(a, changed, describeRebuilt)
+				return reportOr(a, err, changed, describeRebuilt)
 			}
 			replayed, err := a.jobs().Replay(command.Context(), string(day))
-			if err != nil {
-				return err
-			}
-			return faultsIf(replayed.Verdict != reproduce.Reproduced, report(a, replayed, describeReplay))
+			return faultsIf(replayed.Verdict != reproduce.Reproduced, reportOr(a, err, replayed, describeReplay))
 		},
 	}
 	command.Flags().Var(&day, "day", "compare only the runs of this UTC date")
@@ -47,6 +38,9 @@ recorded definitions, and compare with what was frozen. It changes nothing.`,
 func describeReplay(p *page, r jobs.Replayed) {
 	p.field("Verified", "%s in %s, and %s", text.Count(r.Stored.Capsules, "capsule"), text.Count(r.Stored.Batches, "batch", "batches"), text.Count(r.Stored.Documents, "signed document"))
 	p.field("Replayed", "%s", text.Count(r.Runs, "run"))
+	if r.Trust.Cycles > 0 {
+		p.field("Trust index", "%s", text.Count(r.Trust.Cycles, "cycle"))
+	}
 	if r.SkippedControls > 0 {
 		p.field("Skipped", "%s made by an older version", text.Count(r.SkippedControls, "control"))
 	}
@@ -63,21 +57,8 @@ func describeReplay(p *page, r jobs.Replayed) {
 		p.field("Fault", "%s", fault)
 	}
 	for _, d := range r.Differences {
-		where := d.Table
-		if d.RunID > 0 {
-			where += fmt.Sprintf(", run %d", d.RunID)
-		}
-		if d.CapsuleID != "" {
-			where += ", capsule " + d.CapsuleID
-		}
-		p.field("Only "+d.Side, "%s: %s", where, d.Row)
+		p.field("Only "+d.Side, "%s", d)
 	}
-	if r.Trust.Cycles > 0 {
-		p.field("Trust index", "%s, %s, %s differing", text.Count(r.Trust.Cycles, "cycle"), text.Count(r.Trust.Rows, "row"), text.Number(r.Trust.Differing))
-	}
-	for _, d := range r.Trust.Differences {
-		p.field("Differs", "cycle %d, %s: stored %s, replayed %s", d.CycleID, cmp.Or(d.Subject, "the market"), cmp.Or(d.Stored, "nothing"), cmp.Or(d.Replayed, "nothing"))
-	}
-	p.linef("Worst deviation: %g", max(r.WorstDeviation, r.Trust.WorstDeviation))
+	p.linef("Worst deviation: %g", r.WorstDeviation)
 	p.linef("%s", r.Verdict)
 }

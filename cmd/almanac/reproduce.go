@@ -33,10 +33,7 @@ the export's own claims unless given others.`,
 		}
 		a.json = a.json || format.value == "json"
 		checked, err := a.jobs().Reproduce(command.Context(), strings.Join(args, ""), export)
-		if err != nil {
-			return err
-		}
-		return faultsIf(checked.Verdict != reproduce.Reproduced, report(a, checked, describeClaims))
+		return faultsIf(checked.Verdict != reproduce.Reproduced, reportOr(a, err, checked, describeClaims))
 	}
 	return command
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"almanac/cmd/internal/jobs"
 	"almanac/internal/fetch"
 	"almanac/internal/text"
 	"almanac/schema"
@@ -99,6 +100,7 @@ refused or a check found a fault.`,
 	group("Keep and extend",
 		trustCommand(a),
 		importCommand(a),
+		upgradeCommand(a),
 	)
 	return root
 }
@@ -116,7 +118,7 @@ func (a *app) start(command *cobra.Command, _ []string) error {
 	if a.options.Threads < 0 {
 		return usagef("found --threads %d, wanted 1 or more", a.options.Threads)
 	}
-	a.options.Notice = a.notice
+	a.options.Notice, a.options.Finish = a.notice, jobs.Finisher(a.progress())
 	a.hasStarted = true
 	return nil
 }

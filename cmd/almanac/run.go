@@ -25,10 +25,7 @@ missing. A batch loaded after its run waits for the next one.`,
 	cutoff := a.timeFlag(command, "cutoff", cutoffUsage)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		made, err := a.jobs().Run(command.Context(), run.Options{Cutoff: cutoff.Time})
-		if err != nil {
-			return err
-		}
-		return report(a, made, describeRuns)
+		return reportOr(a, err, made, describeRuns)
 	}
 	return command
 }

@@ -44,10 +44,7 @@ and the sample base rate otherwise. --json has every column and every pair.`,
 		board, err := read(func(db *schema.DB) (scoring.Board, error) {
 			return scoring.Score(command.Context(), db, *set, by.value)
 		})
-		if err != nil {
-			return err
-		}
-		return report(a, board, describeBoard)
+		return reportOr(a, err, board, describeBoard)
 	}
 	return command
 }

@@ -36,10 +36,7 @@ A snapshot is a saved page of the registry's server list, or a folder of pages.`
 		added, err := schema.With(command.Context(), schema.Create, a.options, func(db *schema.DB) (registry.StandInReport, error) {
 			return registry.AddStandIn(command.Context(), db, comparison, asOf.Time)
 		})
-		if err != nil {
-			return err
-		}
-		return report(a, added, func(p *page, r registry.StandInReport) {
+		return reportOr(a, err, added, func(p *page, r registry.StandInReport) {
 			p.field("Stand-in", "%s of %s kept their version: %.4f, for cutoffs after %s", text.Number(r.Stayed), text.Count(r.InBoth, "server"), r.Probability, text.Time(r.AsOf))
 		})
 	}

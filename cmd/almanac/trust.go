@@ -71,10 +71,7 @@ values, so a repeated row or file changes nothing.`,
 			known := evidence.Vocabulary{Set: set.Name, Families: set.FamilyNames(), Sources: set.Sources, Tiers: set.TierNames()}
 			return evidence.Import(command.Context(), db, args[0], known)
 		})
-		if err != nil {
-			return err
-		}
-		return report(a, imported, describeEvidence)
+		return reportOr(a, err, imported, describeEvidence)
 	}
 	return command
 }
@@ -102,10 +99,7 @@ cycles at a steady pace. They are never restated.`,
 			}
 			return trust.Show(command.Context(), db, cycle.ID, trust.Selection{Limit: shownSubjects})
 		})
-		if err != nil {
-			return err
-		}
-		return report(a, made, describeCycle)
+		return reportOr(a, err, made, describeCycle)
 	}
 	return command
 }
@@ -133,10 +127,7 @@ func trustShowCommand(a *app) *cobra.Command {
 		shown, err := schema.With(command.Context(), schema.Read, a.options, func(db *schema.DB) (trust.Report, error) {
 			return trust.Show(command.Context(), db, *cycle, selection(args))
 		})
-		if err != nil {
-			return err
-		}
-		return report(a, shown, describeCycle)
+		return reportOr(a, err, shown, describeCycle)
 	}
 	return command
 }
@@ -164,10 +155,7 @@ moves at most 5%, so give the dates on which you will make cycles. Nothing is st
 		projection, err := withSet(command.Context(), a, schema.Read, *chosen, func(db *schema.DB, set trust.Set) (trust.Projection, error) {
 			return trust.Project(command.Context(), db, set, dates, selection(args))
 		})
-		if err != nil {
-			return err
-		}
-		return report(a, projection, func(p *page, r trust.Projection) { describeProjection(p, r, len(args) == 0) })
+		return reportOr(a, err, projection, func(p *page, r trust.Projection) { describeProjection(p, r, len(args) == 0) })
 	}
 	return command
 }
@@ -200,10 +188,7 @@ func trustCoefficientsCommand(a *app) *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			set, err := withSet(command.Context(), a, readOrEmpty, strings.Join(args, ""), func(_ *schema.DB, set trust.Set) (trust.Set, error) { return set, nil })
-			if err != nil {
-				return err
-			}
-			return report(a, set, func(p *page, set trust.Set) {
+			return reportOr(a, err, set, func(p *page, set trust.Set) {
 				a.notice("coefficient set " + set.Name + ", fingerprint " + set.Fingerprint)
 				p.WriteString(text.CleanLines(set.Text))
 			})

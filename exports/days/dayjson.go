@@ -3,8 +3,8 @@ package days
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -33,8 +33,8 @@ type kindFile struct {
 }
 
 // writeDayJSON has the engine write every row in turn, and deals them out by kind.
-func (w writer) writeDayJSON(ctx context.Context, db *schema.DB, d day) error {
-	kinds, err := schema.Rows[string](ctx, db, "SELECT kind FROM frozen UNION SELECT kind FROM changed WHERE status = 'scored' ORDER BY kind")
+func (w *Writer) writeDayJSON(ctx context.Context, db *schema.DB, d day) error {
+	kinds, err := schema.Rows[string](ctx, db, "SELECT kind FROM day_reactions UNION SELECT kind FROM day_outcomes WHERE status = 'scored' ORDER BY kind")
 	if err != nil || len(kinds) == 0 {
 		return err
 	}
@@ -56,7 +56,7 @@ func (w writer) writeDayJSON(ctx context.Context, db *schema.DB, d day) error {
 	for _, k := range outputs {
 		k.beginScores()
 		_, _ = k.out.WriteString("\n]}\n") // Flush reports any failed write
-		if err := cmp.Or(k.out.Flush(), k.file.Close()); err != nil {
+		if err := errors.Join(k.out.Flush(), k.file.Close()); err != nil {
 			return err
 		}
 		if err := w.Add(k.File); err != nil {
@@ -66,7 +66,7 @@ func (w writer) writeDayJSON(ctx context.Context, db *schema.DB, d day) error {
 	return nil
 }
 
-func (w writer) openKindFile(d day, kind string) (*kindFile, error) {
+func (w *Writer) openKindFile(d day, kind string) (*kindFile, error) {
 	k := &kindFile{File: manifest.File{Path: "api/days/" + d.Date + "/" + folder.FileName(kind) + ".json", Inputs: d.Inputs}, isEmpty: true}
 	head, err := json.Marshal(struct {
 		Day         string `json:"day"`

@@ -3,9 +3,11 @@ package days
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"almanac/exports/folder"
 	"almanac/internal/manifest"
@@ -13,13 +15,24 @@ import (
 	"almanac/sql"
 )
 
-// writer adds days to an export.
-type writer struct{ *folder.Writer }
+// Writer adds days to an export. Close it once the export is written.
+type Writer struct {
+	*folder.Writer
+	// Tables describes the exported tables, once Plan has run.
+	Tables []schema.View
+
+	bounded *schema.DB
+	idle    chan *schema.DB
+}
 
 // day is the runs of one UTC date.
 type day struct {
 	Date                         string
 	FirstRun, LastRun, RecentRun int
+	PreviousCutoff, LastCutoff   time.Time
+	// The keys of the capsules that arrived since RecentRun, and since FirstRun, lie within these.
+	FirstKey, FirstNewKey, LastKey int64
+	HasProbes                      bool
 	// Inputs is a hash of all that the day's files depend on.
 	Inputs string
 	// Capsules and Bytes measure the batches that arrived, as served.
@@ -44,9 +57,26 @@ func filesByDay(all []manifest.File) map[string][]manifest.File {
 }
 
 // Plan adds tasks for the days that are missing or changed, and for the forced one.
-func Plan(ctx context.Context, export *folder.Writer, forced string) error {
-	w := writer{export}
-	days, err := schema.Rows[day](ctx, w.DB, sql.Query("days/days"))
+func (w *Writer) Plan(ctx context.Context, export *folder.Writer, forced string) error {
+	w.Writer, w.idle = export, make(chan *schema.DB, export.DB.Options.Cores())
+	if err := w.open(ctx); err != nil {
+		return err
+	}
+	err := w.atDesk(ctx, day{}, func(db *schema.DB) (err error) {
+		w.Tables, err = describe(ctx, db)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	// A release that changes a table's columns makes every day outdated, so that no export has files of two shapes.
+	var shape strings.Builder
+	for _, table := range w.Tables {
+		for _, column := range table.Columns {
+			fmt.Fprintln(&shape, table.Name, column.Name, column.Type)
+		}
+	}
+	days, err := schema.Rows[day](ctx, w.DB, sql.Query("days/days"), shape.String())
 	if err != nil {
 		return err
 	}
@@ -60,15 +90,14 @@ func Plan(ctx context.Context, export *folder.Writer, forced string) error {
 			continue
 		}
 		w.Report.Days = append(w.Report.Days, d.Date)
-		// Bodies are half of a day's work, and need none of its temporary tables.
-		for _, write := range []func(context.Context, *schema.DB, day) error{w.writeFigures, w.writeCapsules} {
-			w.Plan(d.Capsules >= folder.LargeCapsules || d.Bytes > folder.LargeBytes, func(ctx context.Context, db *schema.DB) error {
-				if err := w.setVariables(ctx, db, d); err != nil {
-					return err
-				}
-				return write(ctx, db, d)
-			})
-		}
+		// Bodies are half of a day's work, and need none of its tables.
+		isLarge := d.Capsules >= folder.LargeCapsules || d.Bytes > folder.LargeBytes
+		export.Plan(isLarge, func(ctx context.Context, _ *schema.DB) error {
+			return w.atDesk(ctx, d, func(db *schema.DB) error { return w.writeFigures(ctx, db, d) })
+		})
+		export.Plan(isLarge, func(ctx context.Context, _ *schema.DB) error {
+			return w.bounded.Apart(ctx, func(db *schema.DB) error { return w.writeCapsules(ctx, db, d) })
+		})
 	}
 	return nil
 }

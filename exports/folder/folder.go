@@ -151,14 +151,6 @@ func (f *folder) Listed() []manifest.File {
 	return slices.Clone(f.files)
 }
 
-// PathOf says where a listed file can be read until the commit.
-func (f *folder) PathOf(path string) string {
-	if slices.Contains(f.staged, path) {
-		return f.StagingPath(path)
-	}
-	return filepath.Join(f.dir, path)
-}
-
 func syncFile(path string) error {
 	file, err := os.Open(path)
 	if err != nil {

@@ -4,7 +4,6 @@ package site
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"embed"
 	"fmt"
 	html "html/template"
@@ -18,20 +17,24 @@ import (
 	"almanac/internal/claims"
 	"almanac/internal/manifest"
 	"almanac/internal/text"
+	"almanac/schema"
 )
 
 //go:embed templates
 var files embed.FS
 
 // Write writes latest.json, the claims, the card and the site.
-func Write(ctx context.Context, w *folder.Writer, s *Summary) error {
+func Write(w *folder.Writer, s *Summary, tables []schema.View) error {
 	s.complete(w.Manifest, w.Listed())
 	var latest bytes.Buffer
-	stated, err := claims.Format(s.claims())
-	if err = cmp.Or(err, text.JSON(&latest, s)); err != nil {
+	if err := text.JSON(&latest, s); err != nil {
 		return err
 	}
-	card, err := card(ctx, w, s)
+	stated, err := claims.Format(s.claims())
+	if err != nil {
+		return err
+	}
+	card, err := card(s, tables)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"path"
 	"strings"
 	"time"
 )
@@ -17,6 +18,11 @@ type Definition struct {
 // Path is where the archive holds the definition's text.
 func (d Definition) Path() string {
 	return "archive/definitions/" + strings.Replace(d.Name, "/", "_v", 1) + ".sql"
+}
+
+// OriginalPath is where the archive holds the text of one of OriginalDefinitions, which are the definitions as format 1 had them.
+func (d Definition) OriginalPath() string {
+	return path.Join(path.Dir(d.Path()), "original", path.Base(d.Path()))
 }
 
 // DefinitionSet names the definitions that some runs used.

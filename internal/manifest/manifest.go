@@ -25,7 +25,7 @@ import (
 // Name is the manifest's file name, and FormatVersion the layout of an export.
 const (
 	Name          = "manifest.json"
-	FormatVersion = 1
+	FormatVersion = 2
 )
 
 // The two things that a manifest can describe.
@@ -41,12 +41,13 @@ type Manifest struct {
 	Publisher     string `json:"publisher"`
 	IsSynthetic   bool   `json:"is_synthetic"`
 
-	Runs           []Run           `json:"runs"`
-	Definitions    []Definition    `json:"definitions"`
-	DefinitionSets []DefinitionSet `json:"definition_sets"`
-	StandIns       []StandIn       `json:"stand_ins"`
-	Errata         []Erratum       `json:"errata"`
-	Supersedes     []Supersession  `json:"supersedes"`
+	Runs                []Run           `json:"runs"`
+	Definitions         []Definition    `json:"definitions"`
+	OriginalDefinitions []Definition    `json:"original_definitions,omitzero"`
+	DefinitionSets      []DefinitionSet `json:"definition_sets"`
+	StandIns            []StandIn       `json:"stand_ins"`
+	Errata              []Erratum       `json:"errata"`
+	Supersedes          []Supersession  `json:"supersedes"`
 	// The signed files that the warehouse holds and the archive does not.
 	WithheldBatches []string `json:"withheld_batches"`
 	WithheldIndexes []string `json:"withheld_indexes"`

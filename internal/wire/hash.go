@@ -17,13 +17,6 @@ type Hash [sha256.Size]byte
 // Sum hashes data.
 func Sum(data []byte) Hash { return sha256.Sum256(data) }
 
-// ParseHash reads the text form, and no other spelling of it.
-func ParseHash(text string) (Hash, error) {
-	var h Hash
-	err := h.UnmarshalText([]byte(text))
-	return h, err
-}
-
 func (h Hash) String() string { return hex.EncodeToString(h[:]) }
 
 // Short is enough of the hash to tell batches apart in a message.

@@ -1,6 +1,11 @@
--- What runs froze. A step is appended to the table of its own name.
+-- What runs froze. A rule is appended to the table of its own name.
+
+-- Fingerprints here follow the latest version of what each definition needs; those of a set are the ones that its runs had.
 CREATE TABLE store.definitions (name VARCHAR NOT NULL, role VARCHAR NOT NULL, text VARCHAR NOT NULL, fingerprint VARCHAR NOT NULL, is_built_in BOOLEAN NOT NULL, added_at TIMESTAMPTZ);
 CREATE TABLE store.definition_sets (definition_set VARCHAR NOT NULL, name VARCHAR NOT NULL, fingerprint VARCHAR NOT NULL);
+
+-- The definitions as format 1 stored them. They are the record of its runs and trust cycles, and are never run.
+CREATE TABLE store.original_definitions (name VARCHAR NOT NULL, role VARCHAR NOT NULL, text VARCHAR NOT NULL, fingerprint VARCHAR NOT NULL, is_built_in BOOLEAN NOT NULL, added_at TIMESTAMPTZ);
 
 -- The current schedules and facets, for the views. A run evaluates its own definitions instead.
 CREATE TABLE store.kinds (kind VARCHAR NOT NULL, facet VARCHAR, period_days INTEGER, window_days INTEGER);
@@ -50,7 +55,8 @@ CREATE TABLE store.reactions (
     stand_in_n BIGINT,
     stand_in_s BIGINT,
     latest_outcome_run_id INTEGER,
-    prediction_key BIGINT NOT NULL
+    prediction_key BIGINT NOT NULL,
+    meets_until TIMESTAMPTZ NOT NULL
 );
 
 -- Many capsules of a run get the same probabilities, which are stored once.
@@ -62,16 +68,20 @@ CREATE TABLE store.predictions (
     probabilities DOUBLE[] NOT NULL
 );
 
--- detail is the reason and the counterfactual's six fields, parted by chr(31): one
--- compressed column is far quicker to write than seven. store.known_controls parts them.
+-- reason says why the negative control is not can_fail; the columns after it are the counterfactual.
 CREATE TABLE store.controls (
     capsule_key BIGINT NOT NULL,
     run_id INTEGER NOT NULL,
     integrity_control VARCHAR NOT NULL,
     negative_control VARCHAR NOT NULL,
-    detail VARCHAR NOT NULL USING COMPRESSION zstd
+    reason VARCHAR,
+    path VARCHAR,
+    old_value VARCHAR,
+    new_value VARCHAR,
+    state VARCHAR,
+    sentence VARCHAR NOT NULL,
+    is_checked BOOLEAN NOT NULL
 );
-CREATE TABLE store.control_tallies (run_id INTEGER NOT NULL, kind VARCHAR NOT NULL, control VARCHAR NOT NULL, result VARCHAR NOT NULL, n BIGINT NOT NULL);
 
 -- Later evidence on scheduled controls. run_id is the next run, which exports the row.
 CREATE TABLE store.probes (
@@ -98,23 +108,9 @@ CREATE TABLE store.outcomes (
     outcome TINYINT
 );
 CREATE TABLE store.refusals (capsule_key BIGINT NOT NULL, run_id INTEGER NOT NULL, observation_key BIGINT NOT NULL, reason VARCHAR NOT NULL);
-CREATE TABLE store.run_tallies (
-    run_id INTEGER NOT NULL,
-    n_reactions BIGINT NOT NULL,
-    n_scored BIGINT NOT NULL,
-    n_superseded BIGINT NOT NULL,
-    n_ambiguous BIGINT NOT NULL,
-    newest_observed_at TIMESTAMPTZ
-);
-CREATE TABLE store.state_tallies (run_id INTEGER NOT NULL, kind VARCHAR NOT NULL, state VARCHAR NOT NULL, n BIGINT NOT NULL, s BIGINT NOT NULL);
 
 -- Faults of ours that were acknowledged, and are published with the data.
 CREATE TABLE store.errata (audit VARCHAR NOT NULL, run_id INTEGER NOT NULL, n_rows BIGINT NOT NULL, example VARCHAR NOT NULL, note VARCHAR NOT NULL, acknowledged_at TIMESTAMPTZ NOT NULL);
 
 -- Other histories that an export or a publication was told to replace.
 CREATE TABLE store.supersessions (commitment VARCHAR NOT NULL, n_runs INTEGER NOT NULL, superseded_at TIMESTAMPTZ NOT NULL);
-
--- Running totals after the latest run. A step replaces the table of its own
--- name, which the next run reads as carried_<name>. Replay derives them again.
-CREATE SCHEMA carry;
-CREATE TABLE carry.subject_totals (subject_key INTEGER NOT NULL, latest_observed_at TIMESTAMPTZ, n BIGINT NOT NULL, s BIGINT NOT NULL, last_outcome TINYINT);

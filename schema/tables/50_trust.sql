@@ -1,4 +1,4 @@
--- The trust index. Every table is only ever appended to.
+-- The trust index. A restore aside, rows are only added.
 CREATE SCHEMA trust;
 
 CREATE TABLE trust.imports (import_id INTEGER NOT NULL, file VARCHAR NOT NULL, imported_at TIMESTAMPTZ NOT NULL);

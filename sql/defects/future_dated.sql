@@ -1,5 +1,5 @@
 -- A capsule observed after the cutoff of the run in which it arrived, or at an unreadable time.
-SELECT capsule_id || coalesce(': observed at ' || rfc3339_v1(reactions.observed_at), ': its time is unreadable') AS detail
+SELECT capsule_id || coalesce(': observed at ' || rfc3339(reactions.observed_at), ': its time is unreadable') AS detail
 FROM store.reactions
 JOIN store.runs USING (run_id)
 JOIN store.capsules USING (capsule_key)

@@ -3,5 +3,5 @@
 --   day: The UTC date on which the status changed.
 --   known_at: That day's last cutoff.
 --   observation_id: The id of the capsule that scored the prediction; null unless scored, and if either is withheld.
-SELECT getvariable('day') AS day, getvariable('last_cutoff') AS known_at, capsule_id, kind, status, observation_id, outcome, scored_at
-FROM changed
+SELECT this_day().day AS day, getvariable('as_of') AS known_at, *
+FROM day_outcomes

@@ -2,7 +2,6 @@
 --
 --   day: The UTC date up to which the scores are counted.
 --   known_at: That day's last cutoff.
-SELECT getvariable('day') AS day, getvariable('last_cutoff') AS known_at, 'capsules' AS forecast_set, * EXCLUDE (run_id)
-FROM store.scoreboards
-WHERE run_id = getvariable('last_run')
+SELECT this_day().day AS day, getvariable('as_of') AS known_at, *
+FROM store.known_scoreboard
 ORDER BY predictor

@@ -1,23 +1,11 @@
--- One row per batch and state in that day's indexes: the signed counts, which exist for missing batches too.
+-- One row per batch and state in that day's indexes: the signed counts, which exist for missing batches too. Those from a source that is not public stay out.
 --
 --   day: The UTC date of the first run that had the index.
 --   cutoff: That run's cutoff.
---   is_new: Whether no earlier index known to that run lists the batch. Filter on it to count each batch once.
-WITH listed AS (
-    SELECT run_id, index_sha256, as_of, batch_root, kind
-    FROM store.listings
-    JOIN store.indexes USING (index_sha256)
-    JOIN store.run_indexes USING (index_sha256)
-)
-SELECT
-    getvariable('day') AS day, cutoff, index_sha256, as_of AS index_as_of, batch_root, kind,
-    NOT EXISTS (
-        FROM listed AS earlier
-        WHERE earlier.batch_root = listed.batch_root AND earlier.as_of < listed.as_of AND earlier.run_id <= listed.run_id
-    ) AS is_new,
-    state, n
-FROM listed
-JOIN store.listed_states USING (index_sha256, batch_root)
+--   is_new: Whether no earlier index known that day lists the batch. Filter on it to count each batch once.
+SELECT this_day().day AS day, cutoff, state_counts.*
+FROM state_counts
+JOIN store.run_indexes USING (index_sha256)
 JOIN store.runs USING (run_id)
-WHERE run_id BETWEEN getvariable('first_run') AND getvariable('last_run')
+WHERE run_id >= this_day().first_run AND (index_sha256 IN (FROM store.shown) OR batch_root IN (FROM store.shown))
 ORDER BY index_as_of, index_sha256, batch_root, state

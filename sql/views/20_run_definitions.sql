@@ -1,7 +1,7 @@
 -- One row per run and definition that it used.
 --
 --   name: The definition's name and version.
---   fingerprint: SHA-256 of its text and of the fingerprints of the definitions that it needs.
+--   fingerprint: Its fingerprint in that run, which covers the versions of all that it needed.
 CREATE VIEW run_definitions AS
 SELECT run_id, name, fingerprint
 FROM store.known_runs

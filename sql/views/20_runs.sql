@@ -16,7 +16,7 @@ WITH arrived AS (
     GROUP BY run_id
 )
 SELECT
-    run_id, cutoff, utc_date_v1(cutoff) AS day, recorded_at, commitment,
+    run_id, cutoff, utc_date(cutoff) AS day, recorded_at, commitment,
     coalesce(n_batches, 0) AS n_batches,
     coalesce(n_capsules, 0) AS n_capsules,
     predictors, controls, definition_set, stand_in_id

@@ -12,14 +12,11 @@
 --     is_checked if it was really applied.
 CREATE VIEW reactions AS
 SELECT
-    capsule_id, batch_root, capsules.kind, reaction.run_id, run.cutoff, predictor, probability,
-    store.basis_of(predictor, reaction) AS basis,
+    capsule_id, batch_root, forecast.kind, forecast.run_id, forecast.cutoff, predictor, probability,
+    store.basis_of(predictor, all_s, all_n, kind_s, kind_n, state_s, state_n, stand_in_s, stand_in_n) AS basis,
     latest.cutoff AS latest_outcome_at,
     opens_at, closes_at, integrity_control, negative_control, control_reason, counterfactual
-FROM store.reactions AS reaction
-JOIN store.known_runs AS run USING (run_id)
-JOIN store.capsules USING (capsule_key)
+FROM store.known_forecasts AS forecast
 JOIN store.batches USING (batch_key)
-JOIN store.predictions USING (prediction_key)
 JOIN store.known_controls USING (capsule_key)
 LEFT JOIN store.runs AS latest ON latest.run_id = latest_outcome_run_id;

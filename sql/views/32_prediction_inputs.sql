@@ -13,9 +13,7 @@
 --   stand_in_s: Those of stand_in_n whose version stayed.
 CREATE VIEW prediction_inputs AS
 SELECT
-    capsule_id, cutoff, subjects.kind, subjects.subject_id, facet, reactions.state, reactions.observed_at,
+    capsule_id, cutoff, subjects.kind, subject_id, facet, state, observed_at,
     all_n, all_s, kind_n, kind_s, state_n, state_s, subject_n, subject_s, last_outcome, stand_in_n, stand_in_s
-FROM store.reactions
-JOIN store.known_runs USING (run_id)
-JOIN store.subjects USING (subject_key)
-JOIN store.capsules USING (capsule_key);
+FROM store.known_forecasts
+JOIN store.subjects USING (subject_key);

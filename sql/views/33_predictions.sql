@@ -3,7 +3,4 @@
 --   predictor: The predictor's name and version.
 CREATE VIEW predictions AS
 SELECT capsule_id, kind, unnest(predictors) AS predictor, unnest(probabilities) AS probability, cutoff
-FROM store.reactions
-JOIN store.known_runs USING (run_id)
-JOIN store.predictions USING (prediction_key)
-JOIN store.capsules USING (capsule_key);
+FROM store.known_forecasts;

@@ -11,12 +11,12 @@ WITH waiting AS (
 -- A filter on subject_id reads the short list of subjects, and from there only integer keys.
 SELECT
     capsule_id, subject.kind, subject.subject_id, facet, reaction.state, reaction.observed_at,
-    utc_date_v1(cutoff) AS day,
+    utc_date(cutoff) AS day,
     cutoff, predictor, probability,
-    store.status_of(status, cutoff, closes_at, (SELECT max(cutoff) FROM store.known_runs)) AS status,
+    store.status_of(status, closes_at, meets_until, (SELECT max(cutoff) FROM store.known_runs)) AS status,
     next_state, outcome,
-    brier_v1(probability, outcome) AS brier,
-    CASE WHEN outcome IS NOT NULL THEN resolved_at END AS scored_at
+    brier(probability, outcome) AS brier,
+    scored_at
 FROM store.subjects AS subject
 JOIN store.reactions AS reaction USING (subject_key)
 JOIN store.known_runs AS run ON run.run_id = reaction.run_id
@@ -25,7 +25,7 @@ JOIN store.predictions AS prediction ON prediction.prediction_key = reaction.pre
 JOIN store.capsules USING (capsule_key)
 LEFT JOIN store.known_outcomes USING (capsule_key)
 UNION ALL BY NAME
-SELECT capsule_id, waiting.kind, subject_id, facet_v1(claim, kinds.facet) AS facet, state, observed_at
+SELECT capsule_id, waiting.kind, subject_id, facet(claim, kinds.facet) AS facet, state, observed_at
 FROM waiting
 JOIN store.known_batches AS batch USING (batch_key)
 LEFT JOIN store.kinds ON kinds.kind = batch.kind

@@ -8,7 +8,7 @@ CREATE VIEW state_changes AS
 WITH words AS (
     -- Batches that wait for a run are later than any run.
     SELECT
-        kind, subject_id, facet_v1(claim, facet_member) AS facet, observed_at,
+        kind, subject_id, facet(claim, facet_member) AS facet, observed_at,
         coalesce(run_id, 2147483647) AS run_id,
         min(state) AS state,
         min(state) <> max(state) AS is_ambiguous,

@@ -1,4 +1,4 @@
--- One row per load, run, migration and publication, failed ones included. It is only appended to.
+-- One row per load, run, migration and publication, failed ones included.
 --
 --   recorded_at: The wall-clock time.
 --   action: What was done, such as ingest, run, export or publish.

@@ -3,7 +3,7 @@
 --   day: The UTC date of the cutoff of the run that scored.
 CREATE VIEW scoreboard_by_day AS
 WITH known AS NOT MATERIALIZED (
-    SELECT utc_date_v1(cutoff) AS part, levels.* FROM store.levels JOIN store.known_runs USING (run_id)
+    SELECT utc_date(cutoff) AS part, levels.* FROM rollup.levels JOIN store.known_runs USING (run_id)
 )
 SELECT 'capsules' AS forecast_set, part AS day, * EXCLUDE (part)
-FROM scoreboard_v1('known');
+FROM scoreboard('known');

@@ -1,7 +1,7 @@
 -- One row per predictor for its live predictions, and one for its hindcasts.
 CREATE VIEW scoreboard_by_hindcast AS
 WITH known AS NOT MATERIALIZED (
-    SELECT is_hindcast AS part, levels.* FROM store.levels JOIN store.known_runs USING (run_id)
+    SELECT is_hindcast AS part, levels.* FROM rollup.levels JOIN store.known_runs USING (run_id)
 )
 SELECT 'capsules' AS forecast_set, part AS is_hindcast, * EXCLUDE (part)
-FROM scoreboard_v1('known');
+FROM scoreboard('known');

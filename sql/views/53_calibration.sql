@@ -9,15 +9,15 @@
 CREATE VIEW calibration AS
 FROM (
     WITH known AS (
-        SELECT 'capsules' AS part, * FROM carry.level_totals WHERE getvariable('as_of') IS NULL
+        SELECT 'capsules' AS part, * FROM rollup.level_totals WHERE getvariable('as_of') IS NULL
         UNION ALL BY NAME
-        SELECT 'capsules' AS part, * FROM store.levels SEMI JOIN store.known_runs USING (run_id) WHERE getvariable('as_of') IS NOT NULL
+        SELECT 'capsules' AS part, * FROM rollup.levels SEMI JOIN store.known_runs USING (run_id) WHERE getvariable('as_of') IS NOT NULL
     )
-    SELECT 'capsules' AS forecast_set, * EXCLUDE (part) FROM calibration_v1('known')
+    SELECT 'capsules' AS forecast_set, * EXCLUDE (part) FROM calibration('known')
 )
 UNION ALL
 FROM (
-    WITH imported AS (FROM levels_of_v1('forecast.imported_scores'))
-    FROM calibration_v1('imported')
+    WITH imported AS (FROM levels_of('forecast.imported_scores'))
+    FROM calibration('imported')
 )
 WHERE part <> 'capsules';

@@ -9,26 +9,26 @@
 --   verdict: `better` if the interval is wholly below 0, `worse` if wholly above, and otherwise `undecided`. A predictor has shown skill if it is `better` than kind-base-rate.
 CREATE VIEW comparisons AS
 FROM (
-    -- The carried sums are those of the latest run. For an earlier time they are derived again.
-    WITH answers AS NOT MATERIALIZED (FROM answers_of_v1('store.predictions', 'store.runs')),
-    seats AS (FROM seats_v1('store.runs') WHERE run_id = roster),
-    no_sums AS (FROM carry.subject_briers WHERE false),
+    -- The rolled-up sums are those of the latest run. For an earlier time they are derived again.
+    WITH answers AS NOT MATERIALIZED (FROM answers_of('store.predictions', 'store.runs')),
+    seats AS (FROM seats('store.runs') WHERE run_id = roster),
+    no_sums AS (FROM rollup.subject_briers WHERE false),
     sums AS (
-        FROM carry.subject_briers WHERE getvariable('as_of') IS NULL
+        FROM rollup.subject_briers WHERE getvariable('as_of') IS NULL
         UNION ALL
-        FROM subject_sums_v1('store.known_scored', 'answers', 'no_sums') WHERE getvariable('as_of') IS NOT NULL
+        FROM subject_sums('store.known_scored', 'answers', 'no_sums') WHERE getvariable('as_of') IS NOT NULL
     ),
     moments AS (
         SELECT 'capsules' AS part, * FROM (
-            FROM subject_moments_v1('sums', 'seats')
+            FROM subject_moments('sums', 'seats')
             UNION ALL BY NAME
-            FROM carry.day_moments WHERE getvariable('as_of') IS NULL
+            FROM rollup.day_moments WHERE getvariable('as_of') IS NULL
             UNION ALL BY NAME
-            FROM day_moments_of_v1('store.known_scored', 'answers') WHERE getvariable('as_of') IS NOT NULL
+            FROM day_moments_of('store.known_scored', 'answers') WHERE getvariable('as_of') IS NOT NULL
         )
     )
-    SELECT 'capsules' AS forecast_set, * EXCLUDE (part) FROM comparisons_v1('moments')
+    SELECT 'capsules' AS forecast_set, * EXCLUDE (part) FROM comparisons('moments')
 )
 UNION ALL
-FROM question_comparisons_v1('forecast.imported_scores')
+FROM question_comparisons('forecast.imported_scores')
 WHERE part <> 'capsules';

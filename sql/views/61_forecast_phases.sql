@@ -4,4 +4,4 @@ WITH chosen AS (
     FROM query_table(CASE set_name WHEN 'capsules' THEN 'store.capsule_forecasts' ELSE 'forecast.standing_forecasts' END)
     WHERE forecast_set = set_name
 )
-FROM phases_v1('chosen', split);
+FROM phases('chosen', split);

@@ -1,4 +1,4 @@
 -- One row per question of the evaluation part: a cautious and a plain half-Kelly stake against a market.
 CREATE MACRO stakes(set_name, predictor_name, market_name, split, alpha := 0.1) AS TABLE
 WITH phases AS MATERIALIZED (FROM forecast_phases(set_name, split))
-FROM stakes_v1('phases', predictor_name, market_name, alpha);
+FROM stakes('phases', predictor_name, market_name, alpha);

@@ -16,12 +16,7 @@ func explainCapsule(ctx context.Context, db *schema.DB, key int64) (*Explained, 
 	stored, err := schema.One[struct {
 		Explained
 		Text, KeyID string
-	}](ctx, db, `
-		SELECT capsule_id, capsule.kind, subject_id, facet_v1(claim, facet_member) AS facet, state, observed_at, batch_root, body AS text, key_id
-		FROM store.known_capsules AS capsule
-		JOIN store.batches USING (batch_root)
-		JOIN store.documents ON sha256 = record_sha256
-		WHERE capsule_key = ?`, key)
+	}](ctx, db, sql.Query("explain/capsule"), key)
 	if err != nil {
 		return nil, err
 	}
@@ -50,14 +45,12 @@ func (r *Reaction) complete(ctx context.Context, db *schema.DB, key int64, id wi
 	if r.Predictions, err = schema.Rows[Prediction](ctx, db, sql.Query("explain/predictions"), key, r.Outcome); err != nil {
 		return err
 	}
-	if r.Arithmetic, err = schema.Rows[Shrinkage](ctx, db, sql.Query("explain/arithmetic"), key); err != nil {
+	err = db.Apart(ctx, func(db *schema.DB) (err error) {
+		r.Arithmetic, err = arithmetic(ctx, db, key, r)
 		return err
-	}
-	// A step is credited to a predictor only if it gives exactly the probability that was frozen.
-	for i, step := range r.Arithmetic {
-		if !slices.ContainsFunc(r.Predictions, func(p Prediction) bool { return p.Predictor == step.Gives && p.Probability == step.Value }) {
-			r.Arithmetic[i].Gives = ""
-		}
+	})
+	if err != nil {
+		return err
 	}
 	if r.Refusals, err = schema.Rows[Refusal](ctx, db, sql.Query("explain/refusals"), key); err != nil {
 		return err

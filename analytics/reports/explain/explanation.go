@@ -84,10 +84,10 @@ type Probe struct {
 // Shrinkage is one step of the arithmetic: Value = (S + Weight x Prior) / (N + Weight).
 type Shrinkage struct {
 	Group  string  `json:"group"`
-	S      int     `json:"s"`
-	N      int     `json:"n"`
+	S      float64 `json:"s"`
+	N      float64 `json:"n"`
 	Prior  float64 `json:"prior"`
-	Weight int     `json:"weight"`
+	Weight float64 `json:"weight"`
 	Value  float64 `json:"value"`
 	// Gives names the predictor whose frozen probability the value is, if any.
 	Gives string `json:"gives,omitzero"`

@@ -163,15 +163,12 @@ func countRows(path string) (int64, error) {
 
 // createViews gives each table a view under its public name, which honours as_of.
 func (e *export) createViews(ctx context.Context) error {
-	macros := sql.BuiltIn().WithNeeds("brier/1", "log_loss/1")
-	for _, macro := range macros {
-		if err := e.db.Exec(ctx, macros.Statement(macro, false)); err != nil {
-			return err
-		}
+	if err := e.db.Define(ctx, sql.BuiltIn().WithNeeds("brier/1", "log_loss/1"), false); err != nil {
+		return err
 	}
 	statements := []string{"CREATE SCHEMA files"}
 	for _, table := range []string{"capsules", "reactions", "prediction_inputs", "predictions", "outcomes", "scores", "scoreboard", "state_counts"} {
-		source := noRows
+		source := sql.Query("reproduce/no_rows")
 		if paths := e.paths[table]; len(paths) > 0 {
 			source = "FROM read_parquet(" + list(paths, schema.ExactPath) + ", hive_partitioning = false)"
 		}
@@ -179,10 +176,3 @@ func (e *export) createViews(ctx context.Context) error {
 	}
 	return e.db.Exec(ctx, strings.Join(append(statements, sql.Query("reproduce/views")), ";"))
 }
-
-// noRows stands for a table without files, with the columns that the checks read.
-const noRows = `
-	SELECT
-		'' AS capsule_id, '' AS kind, '' AS predictor, '' AS status, 0 AS outcome, 0 AS n,
-		0e0 AS probability, 0e0 AS brier, 0e0 AS log_loss, NULL::TIMESTAMPTZ AS cutoff, cutoff AS scored_at, cutoff AS known_at
-	WHERE false`

@@ -47,9 +47,6 @@ func (e Env) Ingest(ctx context.Context, o ingest.Options) (ingest.Report, error
 	return schema.With(ctx, schema.Create, e.Warehouse, func(db *schema.DB) (ingest.Report, error) {
 		report, err := ingest.Ingest(ctx, db, o)
 		earlier = report.After(earlier)
-		if err != nil && !earlier.HasChanged() {
-			err = errors.Join(err, db.DiscardIfNew(context.WithoutCancel(ctx)))
-		}
 		return earlier, err
 	})
 }
@@ -148,7 +145,7 @@ func (e Env) log(ctx context.Context, action, detail string, failure error) {
 		return
 	}
 	brief := e.Warehouse
-	brief.Wait, brief.Notice = min(brief.Wait, 2*time.Second), nil
+	brief.Wait, brief.Notice, brief.Finish = min(brief.Wait, 2*time.Second), nil, nil
 	_, err := schema.With(ctx, schema.Write, brief, func(db *schema.DB) (bool, error) { return true, db.Log(ctx, action, detail, failure) })
 	if err != nil && failure == nil {
 		e.notice("the " + action + " is not in the events log: " + err.Error())

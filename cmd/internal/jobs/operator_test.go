@@ -34,7 +34,7 @@ type operator struct {
 func newOperator(t *testing.T, archive string) *operator {
 	dir := t.TempDir()
 	o := &operator{T: t, out: filepath.Join(dir, "export"), now: start.AddDate(0, 3, 0), keys: wire.Keys{synth.NewPublisher("").Key}, isShown: true}
-	o.Warehouse = schema.Options{Path: filepath.Join(dir, "almanac.duckdb"), Now: func() time.Time { return o.now }}
+	o.Warehouse = schema.Options{Path: filepath.Join(dir, "almanac.duckdb"), Now: func() time.Time { return o.now }, Finish: jobs.Finisher(o.Progress)}
 	if archive != "" {
 		key, err := ingest.ReadKey(filepath.Join(archive, synth.KeyFile))
 		testkit.Check(t, err)

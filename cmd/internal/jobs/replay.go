@@ -15,7 +15,9 @@ type Replayed struct {
 	Verdict string           `json:"verdict"`
 	Stored  ingest.Rechecked `json:"stored"`
 	run.Replayed
-	Trust trust.Replayed `json:"trust_index"`
+	Trust struct {
+		Cycles int `json:"cycles"`
+	} `json:"trust_index"`
 }
 
 // Replay checks the whole warehouse, or one day's runs, and changes nothing.
@@ -27,17 +29,12 @@ func (e Env) Replay(ctx context.Context, day string) (Replayed, error) {
 		if r.Stored, err = ingest.Recheck(ctx, db, day, e.Progress); err != nil {
 			return r, err
 		}
-		if r.Replayed, err = run.Replay(ctx, db, day, e.Progress); err != nil {
-			return r, err
+		if r.Replayed, err = run.Replay(ctx, db, day, e.Progress); err == nil && day == "" {
+			r.Trust.Cycles, err = trust.Replay(ctx, db, &r.Comparison)
 		}
-		if day == "" {
-			if r.Trust, err = trust.Replay(ctx, db); err != nil {
-				return r, err
-			}
-		}
-		if r.Verdict = reproduce.Reproduced; len(r.Stored.Faults)+len(r.Differences)+r.Trust.Differing > 0 {
+		if r.Verdict = reproduce.Reproduced; err != nil || len(r.Stored.Faults)+len(r.Differences) > 0 {
 			r.Verdict = reproduce.Differs
 		}
-		return r, nil
+		return r, err
 	})
 }

@@ -64,18 +64,18 @@ func TestEveryEditIsCaughtAndNamed(t *testing.T) {
 		scoredID = schematest.Value[string](t, db, "SELECT capsule_id FROM store.capsules WHERE capsule_key = "+scoredKey)
 	})
 	for edit, named := range map[string]string{
-		"UPDATE store.reactions SET prediction_key = 1 WHERE capsule_key = 70":                            "{probabilities 3 " + id,
-		"UPDATE store.predictions SET probability = 0.75 WHERE prediction_key = 1":                        "DIFFERS0.25",
-		"UPDATE store.outcomes SET outcome = 1 - outcome WHERE capsule_key = " + scoredKey:                "{outcomes 2 " + scoredID,
-		"UPDATE store.capsules SET body = replace(body, 'SYNTHETIC', 'SYNTHETIK') WHERE capsule_key = 70": "capsule " + id + " is not as its signed file",
-		"UPDATE store.capsules SET state = 'X' WHERE capsule_key = 70":                                    "capsule " + id + " is not as its signed file",
-		"UPDATE store.file_parts SET bytes = bytes || 'x' WHERE file_key = 2":                             "a stored file was altered",
-		"UPDATE store.documents SET document = document || ' ' WHERE role = 'index'":                      "not the file that was signed",
-		"UPDATE store.listed_states SET n = n + 1":                                                        "store.listed_states: the rows of document",
-		"UPDATE store.runs SET commitment = reverse(commitment) WHERE run_id = 3":                         "{runs 3",
-		"UPDATE carry.subject_totals SET n = 9":                                                           "{carry.subject_totals",
-		"UPDATE store.definitions SET text = text || ' ' WHERE name = 'shrink/1'":                         "definition shrink/1 was altered",
-		"DELETE FROM store.definitions WHERE name = 'always-half/1'":                                      "definition always-half/1 is missing",
+		"UPDATE store.reactions SET prediction_key = 1 WHERE capsule_key = 70":                                  "probabilities, run 3, capsule " + id,
+		"UPDATE store.predictions SET probability = 0.75 WHERE prediction_key = 1":                              "DIFFERS0.25",
+		"UPDATE store.outcomes SET outcome = 1 - outcome WHERE capsule_key = " + scoredKey:                      "outcomes, run 2, capsule " + scoredID,
+		"UPDATE store.capsules SET body = replace(body, 'SYNTHETIC', 'SYNTHETIK') WHERE capsule_key = 70":       "capsule " + id + " is not as its signed file",
+		"UPDATE store.capsules SET state = 'X' WHERE capsule_key = 70":                                          "capsule " + id + " is not as its signed file",
+		"UPDATE store.file_parts SET bytes = bytes || 'x' WHERE file_key = 2":                                   "a stored file was altered",
+		"UPDATE store.documents SET document = document || ' ' WHERE role = 'index'":                            "not the file that was signed",
+		"UPDATE store.listed_states SET n = n + 1":                                                              "store.listed_states: the rows of document",
+		"UPDATE store.runs SET commitment = reverse(commitment) WHERE run_id = 3":                               "[runs, run 3",
+		"UPDATE rollup.subject_totals SET n = 9":                                                                "[rollup.subject_totals",
+		"UPDATE store.definitions SET text = replace(text, 'n + weight', 'n - weight') WHERE name = 'shrink/1'": "definition shrink/1 was altered",
+		"DELETE FROM store.definitions WHERE name = 'always-half/1'":                                            "definition always-half/1 is missing",
 	} {
 		testkit.WriteFile(t, o.Warehouse.Path, original)
 		o.with(func(db *schema.DB) {

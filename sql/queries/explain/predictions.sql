@@ -1,5 +1,5 @@
 -- One row per predictor of the capsule with key $1, scored against the outcome $2, which may be null.
-SELECT *, brier_v1(probability, $2::TINYINT) AS brier, log_loss_v1(probability, $2::TINYINT) AS log_loss
+SELECT *, brier(probability, $2::TINYINT) AS brier, log_loss(probability, $2::TINYINT) AS log_loss
 FROM (
     SELECT unnest(predictors) AS predictor, unnest(probabilities) AS probability
     FROM store.reactions

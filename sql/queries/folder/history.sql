@@ -1,6 +1,7 @@
 -- One row: the lists of a manifest, but for its runs and files. $1 is true where subjects are withheld.
 SELECT
     (SELECT list(d ORDER BY name) FROM (SELECT name, role, fingerprint, is_built_in, added_at FROM store.definitions) AS d) AS definitions,
+    (SELECT list(d ORDER BY name) FROM (SELECT name, role, fingerprint, is_built_in, added_at FROM store.original_definitions) AS d) AS original_definitions,
     (SELECT list(s ORDER BY fingerprint) FROM (
         SELECT definition_set AS fingerprint, list(name ORDER BY name) AS names
         FROM store.definition_sets SEMI JOIN store.runs USING (definition_set) GROUP BY definition_set) AS s) AS definition_sets,

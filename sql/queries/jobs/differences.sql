@@ -15,10 +15,10 @@ probabilities AS (
     GROUP BY family
 ),
 before AS (
-    SELECT split_part(predictor, '/', 1) AS family, exact_mean_v1(sum(brier_sum), sum(n)) AS brier FROM almanac.store.tallies GROUP BY family
+    SELECT split_part(predictor, '/', 1) AS family, exact_mean(sum(brier_sum), sum(n)) AS brier FROM almanac.rollup.tallies GROUP BY family
 ),
 after AS (
-    SELECT split_part(predictor, '/', 1) AS family, exact_mean_v1(sum(brier_sum), sum(n)) AS brier FROM rebuilt.store.tallies GROUP BY family
+    SELECT split_part(predictor, '/', 1) AS family, exact_mean(sum(brier_sum), sum(n)) AS brier FROM rebuilt.rollup.tallies GROUP BY family
 )
 SELECT
     (SELECT count(*) FROM almanac.runs) AS runs_before,

@@ -9,7 +9,7 @@ JOIN candidate USING (capsule_id);
 
 CREATE OR REPLACE TEMP TABLE tried AS
 WITH recent AS (
-    SELECT run_id FROM store.runs WHERE last_meeting_v1(cutoff) >= (SELECT min(cutoff) FROM span)
+    SELECT run_id FROM rollup.run_tallies WHERE meets_until >= (SELECT min(cutoff) FROM span)
 )
 SELECT day, subject_key, outcome, prediction_key AS frozen_key, probability
 FROM store.known_scored
@@ -33,7 +33,7 @@ built_in AS (
         frozen.* REPLACE (tried_keys.prediction_key AS prediction_key, 2 * roster + (tried_keys.probability IS NOT NULL)::INTEGER AS roster),
         tried_keys.probability AS own
     FROM tried_keys
-    JOIN answers_of_v1('needed', 'store.runs') AS frozen ON frozen.prediction_key = frozen_key
+    JOIN answers_of('needed', 'store.runs') AS frozen ON frozen.prediction_key = frozen_key
 )
 SELECT * EXCLUDE (own) FROM built_in
 UNION ALL
@@ -43,13 +43,13 @@ WHERE predictor = 'published' AND own IS NOT NULL;
 
 INSERT INTO tried_seats SELECT DISTINCT roster, seat, predictor FROM tried_answers;
 
-INSERT INTO tried_moments BY NAME FROM day_moments_of_v1('tried_scored', 'tried_answers');
+INSERT INTO tried_moments BY NAME FROM day_moments_of('tried_scored', 'tried_answers');
 
-CREATE OR REPLACE TEMP TABLE tried_sums AS FROM subject_sums_v1('tried_scored', 'tried_answers', 'tried_sums');
+CREATE OR REPLACE TEMP TABLE tried_sums AS FROM subject_sums('tried_scored', 'tried_answers', 'tried_sums');
 
 CREATE OR REPLACE TEMP TABLE tried_levels AS
 WITH forecasts AS (
     SELECT '' AS part, * FROM (SELECT prediction_key, outcome, count(*) AS n FROM tried_scored GROUP BY ALL) JOIN tried_answers USING (prediction_key)
 ),
-tallies AS (FROM tried_levels UNION ALL BY NAME FROM levels_of_v1('forecasts'))
-FROM pooled_levels_v1('tallies');
+tallies AS (FROM tried_levels UNION ALL BY NAME FROM levels_of('forecasts'))
+FROM pooled_levels('tallies');

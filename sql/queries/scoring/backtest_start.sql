@@ -1,24 +1,24 @@
 -- A backtest goes through history in spans of whole days, as runs do, and keeps only these between them.
 CREATE TEMP TABLE tried_probabilities (capsule_key BIGINT, run_id INTEGER, probability DOUBLE);
 CREATE TEMP TABLE tried_seats (roster INTEGER, seat BIGINT, predictor VARCHAR);
-CREATE TEMP TABLE tried_levels AS SELECT '' AS part, * FROM carry.level_totals WHERE false;
-CREATE TEMP TABLE tried_sums AS FROM carry.subject_briers WHERE false;
-CREATE TEMP TABLE tried_moments AS FROM carry.day_moments WHERE false;
+CREATE TEMP TABLE tried_levels AS SELECT '' AS part, * FROM rollup.level_totals WHERE false;
+CREATE TEMP TABLE tried_sums AS FROM rollup.subject_briers WHERE false;
+CREATE TEMP TABLE tried_moments AS FROM rollup.day_moments WHERE false;
 
 CREATE TEMP VIEW span AS
-SELECT run_id, cutoff FROM store.known_runs WHERE utc_date_v1(cutoff) BETWEEN getvariable('first_day') AND getvariable('last_day');
+SELECT run_id, cutoff FROM store.known_runs WHERE utc_date(cutoff) BETWEEN getvariable('first_day') AND getvariable('last_day');
 
 -- The candidate finds this before the public view.
 CREATE TEMP VIEW prediction_inputs AS
-FROM almanac.main.prediction_inputs WHERE utc_date_v1(cutoff) BETWEEN getvariable('first_day') AND getvariable('last_day');
+FROM almanac.main.prediction_inputs WHERE utc_date(cutoff) BETWEEN getvariable('first_day') AND getvariable('last_day');
 
 CREATE TEMP VIEW tried_scoreboard AS
 WITH tallies AS (FROM tried_levels)
-SELECT * EXCLUDE (part) FROM scoreboard_v1('tallies');
+SELECT * EXCLUDE (part) FROM scoreboard('tallies');
 
 CREATE TEMP VIEW tried_comparisons AS
 WITH seats AS (SELECT DISTINCT * FROM tried_seats),
 moments AS (
-    SELECT '' AS part, * FROM (FROM subject_moments_v1('tried_sums', 'seats') UNION ALL BY NAME FROM tried_moments)
+    SELECT '' AS part, * FROM (FROM subject_moments('tried_sums', 'seats') UNION ALL BY NAME FROM tried_moments)
 )
-SELECT * EXCLUDE (part) FROM comparisons_v1('moments');
+SELECT * EXCLUDE (part) FROM comparisons('moments');

@@ -1,9 +1,9 @@
 -- The scores of the imported set $1, apart by $2: day, group, or nothing.
 WITH chosen AS NOT MATERIALIZED (
-    SELECT * REPLACE (coalesce(CASE $2 WHEN 'day' THEN utc_date_v1(resolved_at)::VARCHAR WHEN 'group' THEN question_group END, '') AS part)
+    SELECT * REPLACE (coalesce(CASE $2 WHEN 'day' THEN utc_date(resolved_at)::VARCHAR WHEN 'group' THEN question_group END, '') AS part)
     FROM forecast.imported_scores
     WHERE part = $1
 ),
-tallies AS NOT MATERIALIZED (FROM levels_of_v1('chosen'))
-FROM scoreboard_v1('tallies')
+tallies AS NOT MATERIALIZED (FROM levels_of('chosen'))
+FROM scoreboard('tallies')
 ORDER BY part, brier, predictor

@@ -6,5 +6,5 @@ pairs AS (
     JOIN (SELECT predictor, sum(outcome)::BIGINT / count(*) AS base_rate FROM chosen GROUP BY predictor) USING (predictor)
 )
 SELECT * EXCLUDE (part) REPLACE (part AS predictor_a, 'the base rate' AS predictor_b)
-FROM paired_v1('pairs')
+FROM paired('pairs')
 WHERE predictor_a = 'own'

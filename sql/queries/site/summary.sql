@@ -1,17 +1,10 @@
--- The figures of api/latest.json. All come from tallies and from the last few
--- runs, so that a day's export does not read all history.
+-- The figures of api/latest.json. All come from tallies and other rollups,
+-- so that a day's export does not read all history.
 WITH latest AS (
     SELECT count(*) AS runs, max(cutoff) AS cutoff, arg_max(recorded_at, run_id) AS computed_at FROM store.runs
 ),
-recent_runs AS (
-    SELECT run_id, runs.cutoff FROM store.runs, latest WHERE last_meeting_v1(runs.cutoff) >= latest.cutoff
-),
 still_open AS (
-    SELECT count(*) AS n
-    FROM store.reactions
-    JOIN recent_runs USING (run_id)
-    ANTI JOIN (FROM store.outcomes SEMI JOIN recent_runs USING (run_id)) USING (capsule_key)
-    WHERE open_until_v1(cutoff, closes_at) >= (SELECT cutoff FROM latest)
+    SELECT count(*) AS n FROM rollup.waiting WHERE closes_at >= (SELECT cutoff FROM latest)
 ),
 statuses AS (
     SELECT
@@ -20,17 +13,17 @@ statuses AS (
         coalesce(sum(n_superseded), 0)::BIGINT AS superseded,
         coalesce(sum(n_ambiguous), 0)::BIGINT AS ambiguous,
         max(newest_observed_at) AS newest_observation_at
-    FROM store.run_tallies
+    FROM rollup.run_tallies
 ),
 parts AS (
     SELECT
-        'SCORED' AS label, kind, utc_date_v1(cutoff)::VARCHAR AS day, is_hindcast,
+        'SCORED' AS label, kind, utc_date(cutoff)::VARCHAR AS day, is_hindcast,
         sum(n)::BIGINT AS n,
         sum(n_unchanged)::BIGINT AS n_unchanged,
-        exact_mean_v1(sum(brier_sum), sum(n)) AS brier,
-        exact_mean_v1(sum(reference_sum), sum(n)) AS reference_brier,
+        exact_mean(sum(brier_sum), sum(n)) AS brier,
+        exact_mean(sum(reference_sum), sum(n)) AS reference_brier,
         1 - brier / nullif(reference_brier, 0) AS skill
-    FROM store.tallies
+    FROM rollup.tallies
     JOIN store.runs USING (run_id)
     WHERE predictor = 'published'
     GROUP BY GROUPING SETS (kind, day, is_hindcast)
@@ -53,8 +46,13 @@ coverage AS (
         batch_counts.*
     FROM latest, statuses, still_open, batch_counts
 ),
+-- A negative control's result can follow from the state, so withheld batches are not counted.
 controls AS (
-    SELECT 'PREDICTED' AS label, kind, control, result, sum(n)::BIGINT AS n FROM store.control_tallies GROUP BY ALL
+    SELECT 'PREDICTED' AS label, kind, control, result, sum(n)::BIGINT AS n
+    FROM rollup.control_tallies
+    JOIN store.batches USING (batch_key)
+    WHERE control = 'integrity_control' OR batch_root IN (FROM store.shown)
+    GROUP BY ALL
 ),
 probed AS (
     SELECT 'PREDICTED' AS label, 'probe' AS control, result, count(*) AS n
@@ -63,8 +61,7 @@ probed AS (
 ),
 board AS (
     SELECT 'SCORED' AS label, * EXCLUDE (forecast_set)
-    FROM scoreboard
-    WHERE forecast_set = 'capsules'
+    FROM store.known_scoreboard
 ),
 pairs AS (
     SELECT 'SCORED' AS label, predictor_a, predictor_b, n, brier_difference, ci_low, ci_high, verdict

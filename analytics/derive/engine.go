@@ -1,0 +1,151 @@
+// Package derive makes tables from rules, in memory, and compares them with what
+// was stored. Runs, replays, rollups, audits and trust cycles all go through it,
+// and differ only in what they give it and what they do with the result.
+package derive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"almanac/schema"
+	"almanac/sql"
+)
+
+// Engine is a scratch catalogue, and the steps that can fill it.
+type Engine struct {
+	// DB sees the scratch catalogue alone. The warehouse is there only under its full name, almanac.
+	*schema.DB
+	steps map[string]Step
+	// made lists the tables that steps have made, each after those that it read.
+	made []string
+	// macros maps each macro here to its fingerprint.
+	macros map[string]string
+}
+
+// Step makes the table of its name, once those that it reads are there. What no step makes, the caller gives.
+type Step struct {
+	Reads []string
+	Make  func(context.Context, *schema.DB) error
+}
+
+// With gives work an engine whose catalogue the statements have set up.
+func With(ctx context.Context, warehouse *schema.DB, given string, work func(*Engine) error) (err error) {
+	db, err := warehouse.WithScratch(ctx, true)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	if err := db.Exec(ctx, given); err != nil {
+		return err
+	}
+	return work(&Engine{DB: db, steps: map[string]Step{}, macros: map[string]string{}})
+}
+
+// Give replaces the rows of a table that no step makes.
+func (e *Engine) Give(ctx context.Context, table string, rows []schema.Row) error {
+	if err := e.Exec(ctx, "DELETE FROM "+table); err != nil {
+		return err
+	}
+	return e.Append("scratch."+table, rows)
+}
+
+// Add adds a step, in place of any other of that name.
+func (e *Engine) Add(name string, step Step) { e.steps[name] = step }
+
+// Query is the step that stores a query's rows.
+func Query(name, query string, reads ...string) Step {
+	return Step{reads, func(ctx context.Context, db *schema.DB) error { return db.Exec(ctx, "CREATE TABLE "+name+" AS "+query) }}
+}
+
+// Use adds a step for each query. The macros that they call are made
+// from the catalog's verified text, whatever the warehouse holds under those names.
+func (e *Engine) Use(ctx context.Context, catalog, queries sql.Catalog) error {
+	var needs []string
+	for _, d := range queries {
+		needs = append(needs, d.Needs...)
+		if d.Role == sql.Rule || d.Role == "" {
+			e.Add(d.Family(), Query(d.Family(), d.SQL, d.Reads...))
+		} else {
+			needs = append(needs, d.Name)
+		}
+	}
+	missing := slices.DeleteFunc(catalog.WithNeeds(needs...), func(d sql.Definition) bool { return e.macros[d.Name] == d.Fingerprint })
+	for _, d := range missing {
+		e.macros[d.Name] = d.Fingerprint
+	}
+	return e.Define(ctx, missing, false)
+}
+
+// stepsAtOnce fills the gaps that one query leaves between its phases, without holding many steps' memory.
+const stepsAtOnce = 3
+
+// Make makes those of the tables, and of the tables that they read, that are not made yet. Steps run side by side where they can.
+func (e *Engine) Make(ctx context.Context, tables ...string) error {
+	workers, ctx := errgroup.WithContext(ctx)
+	slots := semaphore.NewWeighted(int64(min(stepsAtOnce, 2*e.Options.Cores()-1)))
+	entered, done := slices.Clone(e.made), map[string]chan struct{}{}
+	var start func(table string)
+	start = func(table string) {
+		step, isStep := e.steps[table]
+		if !isStep || slices.Contains(entered, table) {
+			return
+		}
+		entered = append(entered, table)
+		var inputs []chan struct{}
+		for _, input := range step.Reads {
+			if start(input); done[input] != nil {
+				inputs = append(inputs, done[input])
+			}
+		}
+		finished := make(chan struct{})
+		done[table], e.made = finished, append(e.made, table)
+		workers.Go(func() error {
+			if err := e.perform(ctx, step, inputs, slots); err != nil {
+				return fmt.Errorf("%s: %w", table, err)
+			}
+			close(finished)
+			return nil
+		})
+	}
+	for _, table := range tables {
+		start(table)
+	}
+	return workers.Wait()
+}
+
+func (e *Engine) perform(ctx context.Context, step Step, inputs []chan struct{}, slots *semaphore.Weighted) error {
+	for _, input := range inputs {
+		select {
+		case <-input:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	if err := slots.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer slots.Release(1)
+	return e.Apart(ctx, func(db *schema.DB) error { return step.Make(ctx, db) })
+}
+
+// Advance drops the tables that were made. The kept stay, and each carried one becomes the earlier_ table of its name.
+func (e *Engine) Advance(ctx context.Context, carried []string, kept ...string) error {
+	statements, made := "SELECT 1;", e.made
+	e.made = nil
+	for _, table := range made {
+		switch {
+		case slices.Contains(kept, table):
+			e.made = append(e.made, table)
+		case slices.Contains(carried, table):
+			statements += fmt.Sprintf("DROP TABLE earlier_%[1]s; ALTER TABLE %[1]s RENAME TO earlier_%[1]s;", table)
+		default:
+			statements += "DROP TABLE " + table + ";"
+		}
+	}
+	return e.Exec(ctx, statements)
+}

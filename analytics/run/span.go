@@ -1,0 +1,151 @@
+package run
+
+import (
+	"context"
+	"fmt"
+
+	"almanac/analytics/controls"
+	"almanac/analytics/derive"
+	"almanac/internal/manifest"
+	"almanac/internal/progress"
+	"almanac/schema"
+	"almanac/sql"
+)
+
+// frozen are the tables of schema store that a span adds to, each from the step of its name.
+var frozen = []string{"subjects", "reactions", "predictions", "outcomes", "refusals", "controls"}
+
+// One pass derives a span of runs. These bounds keep its memory small, and the pairs of a prediction and a candidate few.
+const (
+	spanCapsules = 250_000
+	spanRuns     = 64
+)
+
+func (p *Pass) spans() (spans [][]manifest.Run) {
+	runs, start, capsules := p.Runs, 0, 0
+	for i, run := range runs {
+		if i > start && (capsules+run.Capsules() > spanCapsules || i-start == spanRuns || run.DefinitionSet != runs[start].DefinitionSet || run.ID == p.startsSpan) {
+			spans, start, capsules = append(spans, runs[start:i]), i, 0
+		}
+		capsules += run.Capsules()
+	}
+	if start < len(runs) {
+		spans = append(spans, runs[start:])
+	}
+	return spans
+}
+
+// Pass takes runs through the engine, a span at a time.
+type Pass struct {
+	Runs []manifest.Run
+	// Verifier is the check that the integrity control tests. Nil means ingest's own.
+	Verifier func() controls.Verifier
+	Progress progress.Display
+	Doing    string
+
+	// isFrozen gives the frozen tables as they are stored, and derives only the commitments again.
+	isFrozen bool
+	// resumes says that the stored totals are those from before the first run; otherwise there are none.
+	resumes bool
+	// startsSpan is a run with which a span must begin.
+	startsSpan int
+	set        sql.Catalog
+	setID      string
+}
+
+// Frozen is a pass that derives nothing which the runs froze.
+func Frozen(runs []manifest.Run) *Pass { return &Pass{Runs: runs, isFrozen: true} }
+
+// Each calls visit for each span, with an engine that can make any rule of the span's definitions.
+func (p *Pass) Each(ctx context.Context, warehouse *schema.DB, visit func(*derive.Engine, []manifest.Run) error) error {
+	if len(p.Runs) == 0 {
+		return nil
+	}
+	bar := p.Progress.Count(p.Doing, int64(len(p.Runs)))
+	defer bar.Done()
+	return derive.With(ctx, warehouse, p.given(), func(e *derive.Engine) error {
+		if !p.isFrozen {
+			function, err := controls.Register(e.DB, p.Verifier)
+			if err != nil {
+				return err
+			}
+			e.Add("controls", derive.Query("controls", fmt.Sprintf(sql.Query("runs/controls"), function), "arrivals"))
+		}
+		for _, span := range p.spans() {
+			if err := e.Advance(ctx, sql.AllRollups().Totals.Names()); err != nil {
+				return err
+			}
+			if err := p.bind(ctx, warehouse, e, span[0].DefinitionSet); err != nil {
+				return err
+			}
+			if err := p.describe(ctx, e, span); err != nil {
+				return err
+			}
+			if err := visit(e, span); err != nil {
+				return err
+			}
+			bar.Add(int64(len(span)))
+		}
+		return nil
+	})
+}
+
+func (p *Pass) given() string {
+	statements := sql.Query("runs/given")
+	for _, table := range frozen {
+		if p.isFrozen {
+			statements += fmt.Sprintf("CREATE VIEW %[1]s AS FROM almanac.store.%[1]s%s;", table, inSpan)
+		}
+	}
+	for _, table := range sql.AllRollups().Totals.Names() {
+		statements += fmt.Sprintf("CREATE TABLE earlier_%[1]s AS FROM almanac.rollup.%[1]s WHERE %t;", table, p.resumes)
+	}
+	return statements
+}
+
+// bind gives the engine the rules and predictors of one set of definitions.
+func (p *Pass) bind(ctx context.Context, warehouse *schema.DB, e *derive.Engine, fingerprint string) error {
+	if fingerprint == p.setID {
+		return nil
+	}
+	set, err := warehouse.DefinitionSet(ctx, fingerprint)
+	if err != nil {
+		return err
+	}
+	p.set, p.setID = set.Bound, fingerprint
+	for _, family := range sql.RunRules {
+		if p.set.Latest(family).Role != sql.Rule {
+			return fmt.Errorf("a run's definitions lack the rule %s", family)
+		}
+	}
+	if p.isFrozen {
+		return e.Use(ctx, p.set.Of(sql.Macro), sql.Catalog{p.set.Latest("commitments")})
+	}
+	e.Add("kinds", derive.Query("kinds", schema.KindsQuery(p.set)))
+	addPredictors(e, p.set)
+	return e.Use(ctx, p.set, p.set)
+}
+
+// describe fills the tables runs and run_batches, and sets the bounds of all else that rules are given.
+func (p *Pass) describe(ctx context.Context, e *derive.Engine, span []manifest.Run) error {
+	var runs, batches []schema.Row
+	for _, run := range span {
+		runs = append(runs, schema.Row{
+			run.ID, run.Cutoff, run.RecordedAt, run.DefinitionSet, p.set.Of(sql.Predictor).Names(), run.Controls, schema.Null(run.StandInID), run.Commitment,
+		})
+		for _, batch := range run.Batches {
+			batches = append(batches, schema.Row{run.ID, batch.Root, batch.PublishedAt})
+		}
+	}
+	if err := e.Give(ctx, "runs", runs); err != nil {
+		return err
+	}
+	if err := e.Give(ctx, "run_batches", batches); err != nil {
+		return err
+	}
+	bounds, err := schema.One[string](ctx, e.DB, sql.Query("runs/bounds"))
+	if err != nil {
+		return err
+	}
+	return e.Exec(ctx, bounds)
+}

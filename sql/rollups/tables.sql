@@ -1,0 +1,97 @@
+-- The rollups: caches that keep a day's cost flat. They hold nothing that the frozen rows do not
+-- give again, so they need no migration: an upgrade drops them all, and makes them anew.
+DROP SCHEMA IF EXISTS rollup CASCADE;
+CREATE SCHEMA rollup;
+
+CREATE TABLE rollup.waiting (
+    capsule_key BIGINT NOT NULL,
+    run_id INTEGER NOT NULL,
+    cutoff TIMESTAMPTZ NOT NULL,
+    recorded_at TIMESTAMPTZ NOT NULL,
+    subject_key INTEGER NOT NULL,
+    kind VARCHAR NOT NULL,
+    state VARCHAR NOT NULL,
+    observed_at TIMESTAMPTZ,
+    opens_at TIMESTAMPTZ,
+    closes_at TIMESTAMPTZ NOT NULL,
+    meets_until TIMESTAMPTZ NOT NULL,
+    prediction_key BIGINT NOT NULL
+);
+CREATE TABLE rollup.subject_totals (subject_key INTEGER NOT NULL, latest_observed_at TIMESTAMPTZ, n BIGINT NOT NULL, s BIGINT NOT NULL, last_outcome TINYINT);
+CREATE TABLE rollup.state_totals (kind VARCHAR NOT NULL, state VARCHAR NOT NULL, n BIGINT NOT NULL, s BIGINT NOT NULL, latest_run_id INTEGER NOT NULL);
+CREATE TABLE rollup.control_tallies (run_id INTEGER NOT NULL, batch_key INTEGER NOT NULL, control VARCHAR NOT NULL, result VARCHAR NOT NULL, n BIGINT NOT NULL);
+CREATE TABLE rollup.run_tallies (
+    run_id INTEGER NOT NULL,
+    n_reactions BIGINT NOT NULL,
+    n_scored BIGINT NOT NULL,
+    n_superseded BIGINT NOT NULL,
+    n_ambiguous BIGINT NOT NULL,
+    newest_observed_at TIMESTAMPTZ,
+    meets_until TIMESTAMPTZ
+);
+
+-- Sums are in units of 1e-15. reference_sum is the Brier sum of kind-base-rate on the same capsules.
+CREATE TABLE rollup.tallies (
+    run_id INTEGER NOT NULL,
+    predictor VARCHAR NOT NULL,
+    kind VARCHAR NOT NULL,
+    is_hindcast BOOLEAN NOT NULL,
+    n BIGINT NOT NULL,
+    n_unchanged BIGINT NOT NULL,
+    brier_sum HUGEINT NOT NULL,
+    log_loss_sum HUGEINT NOT NULL,
+    certain_misses BIGINT NOT NULL,
+    reference_sum HUGEINT NOT NULL
+);
+
+-- The same by level, the probability to four decimals, and by the bin of the exact probability. s counts the outcomes of 1.
+CREATE TABLE rollup.levels (
+    run_id INTEGER NOT NULL,
+    kind VARCHAR NOT NULL,
+    is_hindcast BOOLEAN NOT NULL,
+    predictor VARCHAR NOT NULL,
+    level DOUBLE NOT NULL,
+    bin INTEGER NOT NULL,
+    n BIGINT NOT NULL,
+    s BIGINT NOT NULL,
+    certain_misses BIGINT NOT NULL,
+    probability_sum HUGEINT NOT NULL,
+    brier_sum HUGEINT NOT NULL,
+    log_loss_sum HUGEINT NOT NULL,
+    reference_sum HUGEINT NOT NULL
+);
+CREATE TABLE rollup.level_totals AS SELECT * EXCLUDE (run_id, kind, is_hindcast) FROM rollup.levels;
+
+-- The cumulative scoreboard after each run.
+CREATE TABLE rollup.scoreboards (
+    run_id INTEGER NOT NULL,
+    predictor VARCHAR NOT NULL,
+    n BIGINT NOT NULL,
+    base_rate DOUBLE NOT NULL,
+    brier DOUBLE NOT NULL,
+    log_loss DOUBLE NOT NULL,
+    certain_misses BIGINT NOT NULL,
+    reliability DOUBLE NOT NULL,
+    resolution DOUBLE NOT NULL,
+    uncertainty DOUBLE NOT NULL,
+    binned_reliability DOUBLE NOT NULL,
+    binned_resolution DOUBLE NOT NULL,
+    binned_remainder DOUBLE NOT NULL,
+    auc DOUBLE,
+    skill DOUBLE
+);
+
+-- What comparisons need, in units of 1e-12.
+CREATE TABLE rollup.subject_briers (subject_key INTEGER NOT NULL, roster INTEGER NOT NULL, n BIGINT NOT NULL, brier_sums BIGINT[] NOT NULL);
+CREATE TABLE rollup.day_moments (
+    day DATE NOT NULL,
+    predictor_a VARCHAR NOT NULL,
+    predictor_b VARCHAR NOT NULL,
+    clustering VARCHAR NOT NULL,
+    clusters BIGINT NOT NULL,
+    n BIGINT NOT NULL,
+    total HUGEINT NOT NULL,
+    squares HUGEINT NOT NULL,
+    products HUGEINT NOT NULL,
+    sizes HUGEINT NOT NULL
+);

@@ -1,4 +1,0 @@
--- One row per refused observation of a prediction.
-SELECT capsule_key, run_id, observation_key, reason
-FROM candidates_v1
-WHERE reason IS NOT NULL;

@@ -1,6 +1,0 @@
--- One row per run and predictor with anything scored: the scoreboard once that run is over.
-WITH so_far AS NOT MATERIALIZED (
-    FROM running_levels_v1
-)
-SELECT part AS run_id, * EXCLUDE (part)
-FROM scoreboard_v1('so_far');
