@@ -1,28 +1,20 @@
 package site
 
 import (
-	"bytes"
+	"fmt"
 	"slices"
 	"strings"
-	"text/template"
 
+	"almanac/internal/text"
 	"almanac/schema"
 )
 
-// card writes the dataset card.
-func card(s *Summary, tables []schema.View) ([]byte, error) {
-	// A config without files would break the loading of the others.
-	configs := slices.DeleteFunc(slices.Clone(tables), func(table schema.View) bool {
-		return !slices.ContainsFunc(s.Files, func(path string) bool { return strings.HasPrefix(path, "data/"+table.Name+"/") })
-	})
-	page, err := template.New("card.md").Funcs(formats).ParseFS(files, "templates/card.md")
-	if err != nil {
-		return nil, err
+// describeTables ends the card with the columns of each table that has files.
+func describeTables(h home, tables []schema.View) (markdown []byte) {
+	for _, table := range tables {
+		if slices.ContainsFunc(h.Files, func(path string) bool { return strings.HasPrefix(path, "data/"+table.Name+"/") }) {
+			markdown = fmt.Appendf(markdown, "\n### %s\n\n%s\n\n%s", table.Name, text.Markdown(table.Comment), table.Table().Markdown())
+		}
 	}
-	var card bytes.Buffer
-	err = page.Execute(&card, struct {
-		home
-		Configs []schema.View
-	}{home{s}, configs})
-	return card.Bytes(), err
+	return markdown
 }

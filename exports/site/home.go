@@ -8,11 +8,16 @@ import (
 	"strings"
 
 	"almanac/exports/days"
+	"almanac/internal/manifest"
 	"almanac/internal/wire"
+	"almanac/sql"
 )
 
 // home arranges a Summary for the pages.
-type home struct{ *Summary }
+type home struct {
+	*Summary
+	manifest *manifest.Manifest
+}
 
 // rival is a row of the headline comparison.
 type rival struct {
@@ -57,7 +62,7 @@ func (h home) Statuses() []status {
 // Timing is the scores of live predictions, or of hindcasts; nil if there are none.
 func (h home) Timing(hindcast bool) *Part {
 	for _, part := range h.ByHindcast {
-		if *part.IsHindcast == hindcast {
+		if part.IsHindcast != nil && *part.IsHindcast == hindcast {
 			return &part
 		}
 	}
@@ -86,6 +91,22 @@ func (h home) ControlRows() []controlRow {
 
 // IsCouncil reports whether the capsules are councilof.ai's own.
 func (h home) IsCouncil() bool { return h.Publisher == wire.Publisher(wire.BoardKey.ID) }
+
+// table is an exported table that has files.
+type table struct {
+	Name, Holds string
+	Latest      string
+}
+
+// Tables leaves out those without files: on the card, one would break the loading of the others.
+func (h home) Tables() (tables []table) {
+	for _, export := range sql.Exports() {
+		if files := h.manifest.Under("data/" + export.Name + "/"); len(files) > 0 {
+			tables = append(tables, table{export.Name, sql.ParseHeader(export.Text).Summary, files[len(files)-1].Path})
+		}
+	}
+	return tables
+}
 
 type dayLinks struct {
 	Date          string

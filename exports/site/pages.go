@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"almanac/exports/folder"
+	"almanac/exports/site/chart"
 	"almanac/internal/claims"
 	"almanac/internal/manifest"
 	"almanac/internal/text"
@@ -23,43 +24,67 @@ import (
 //go:embed templates
 var files embed.FS
 
+// CardPath is the dataset card.
+const CardPath = "README.md"
+
 // Write writes latest.json, the claims, the card and the site.
 func Write(w *folder.Writer, s *Summary, tables []schema.View) error {
-	s.complete(w.Manifest, w.Listed())
+	w.Manifest.Files = w.Listed()
+	s.Complete(w.Manifest)
 	var latest bytes.Buffer
 	if err := text.JSON(&latest, s); err != nil {
 		return err
 	}
-	stated, err := claims.Format(s.claims())
+	// The pages get what a reader of the export gets, so that they cannot show anything else.
+	s, err := Read(latest.Bytes())
 	if err != nil {
 		return err
 	}
-	card, err := card(s, tables)
+	pages, err := Pages(s, w.Manifest)
 	if err != nil {
 		return err
 	}
-	pages := map[string][]byte{manifest.LatestPath: latest.Bytes(), "claims.toml": stated, "README.md": card, "_headers": headersFile()}
-	site, err := html.New("").Funcs(formats).ParseFS(files, "templates/*.html", "templates/*.css")
-	if err != nil {
+	if pages["claims.toml"], err = claims.Format(s.claims()); err != nil {
 		return err
 	}
-	type titled struct {
-		home
-		Title string
-	}
-	for name, title := range map[string]string{"index.html": "", "method.html": "Method"} {
-		var page bytes.Buffer
-		if err := site.ExecuteTemplate(&page, name, titled{home{s}, title}); err != nil {
-			return err
-		}
-		pages[name] = page.Bytes()
-	}
+	pages[manifest.LatestPath], pages["_headers"] = latest.Bytes(), headersFile()
+	pages[CardPath] = append(pages[CardPath], describeTables(home{s, w.Manifest}, tables)...)
 	for path, data := range pages {
 		if err := w.Write(path, data); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// Pages gives the bytes of each page by its path, as a pure function of latest.json and the manifest.
+// An export's files equal them, except that the one at CardPath goes on to describe the tables' columns.
+func Pages(s *Summary, m *manifest.Manifest) (map[string][]byte, error) {
+	h := home{s, m}
+	site, err := html.New("").Funcs(formats).ParseFS(files, "templates/*.html", "templates/*.css")
+	if err != nil {
+		return nil, err
+	}
+	type titled struct {
+		home
+		Title string
+	}
+	pages := map[string][]byte{}
+	for name, title := range map[string]string{"index.html": "", "method.html": "Method"} {
+		var page bytes.Buffer
+		if err := site.ExecuteTemplate(&page, name, titled{h, title}); err != nil {
+			return nil, err
+		}
+		pages[name] = page.Bytes()
+	}
+	card, err := plain.New("card.md").Funcs(formats).ParseFS(files, "templates/card.md")
+	if err != nil {
+		return nil, err
+	}
+	var markdown bytes.Buffer
+	err = card.Execute(&markdown, h)
+	pages[CardPath] = markdown.Bytes()
+	return pages, err
 }
 
 // formats are how figures are written on the pages.
@@ -75,6 +100,7 @@ var formats = plain.FuncMap{
 	"date":     func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
 	"minute":   func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") + " UTC" },
 	"age":      func(from, to time.Time) string { return text.Age(to.Sub(from)) },
+	"chartCSS": chart.CSS,
 	"infinite": func(value float64) bool { return math.IsInf(value, 0) },
 }
 
@@ -102,7 +128,7 @@ func (s *Summary) claims() []claims.Claim {
 		}
 	}
 	add("predictions", "SELECT count(*) FROM reactions", float64(s.Coverage.Predictions), 0)
-	for _, status := range (home{s}).Statuses() {
+	for _, status := range (home{Summary: s}).Statuses() {
 		add("predictions that are "+status.Name, "SELECT count(*) FROM outcomes WHERE status = '"+status.Name+"'", float64(status.N), 0)
 	}
 	return all

@@ -1,9 +1,13 @@
 package site
 
 import (
+	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"almanac/exports/days"
 	"almanac/internal/manifest"
@@ -116,15 +120,35 @@ type Tally struct {
 	N       int    `json:"n"`
 }
 
-// complete adds what the manifest knows to what the query gave.
-func (s *Summary) complete(m *manifest.Manifest, files []manifest.File) {
+// Read reads api/latest.json.
+func Read(latest []byte) (*Summary, error) {
+	var s Summary
+	if err := json.Unmarshal(latest, &s); err != nil {
+		return nil, fmt.Errorf("%s is damaged: %w", manifest.LatestPath, err)
+	}
+	// JSON has no infinity, so such a log loss was written as null.
+	restore := func(row *Score) {
+		if row != nil && row.CertainMisses > 0 && row.LogLoss == 0 {
+			row.LogLoss = math.Inf(1)
+		}
+	}
+	restore(s.Headline)
+	for i := range s.Scoreboard {
+		restore(&s.Scoreboard[i])
+	}
+	return &s, nil
+}
+
+// Complete fills in all that follows from the manifest and from the figures of the query site/summary.
+func (s *Summary) Complete(m *manifest.Manifest) {
+	s.Headline, s.Files = nil, nil
 	s.Schema, s.Notice, s.Publisher, s.IsSynthetic = "almanac.latest/1", days.Notice, m.Publisher, m.IsSynthetic
 	s.StandIns, s.Errata, s.Supersedes, s.Commitment = m.StandIns, m.Errata, m.Supersedes, m.Commitment()
 	if i := slices.IndexFunc(s.Scoreboard, func(row Score) bool { return row.Predictor == published }); i >= 0 {
 		s.Headline = &s.Scoreboard[i]
 	}
 	s.Verdict = s.verdict()
-	for _, file := range files {
+	for _, file := range m.Files {
 		if days.Path.MatchString(file.Path) {
 			s.Files = append(s.Files, file.Path)
 		}
