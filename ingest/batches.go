@@ -93,11 +93,12 @@ func (l *loader) loadGroup(ctx context.Context, batches []*batchCopy, bar progre
 			good = append(good, b.batchCopy)
 			continue
 		}
-		for _, fault := range l.reportable(b.faults) {
-			l.refuse(&c, fault, b.evidence(b.fileHash), b.record.Summary)
+		isKept, err := l.keep(&c, b.verdict, b.faults[0], b.file)
+		if err != nil {
+			return err
 		}
-		if b.faults[0].Retry {
-			l.keep(&c, b.verdict, schema.File{SHA256: b.fileHash, Path: b.file.Path})
+		for _, fault := range l.reportable(b.faults) {
+			l.refuse(&c, Refusal{Fault: *fault, IsKept: isKept}, b.evidence(b.fileHash), b.record.Summary)
 		}
 	}
 	if err := l.commit(ctx, c); err != nil {

@@ -124,7 +124,6 @@ func (c *chain) close(ctx context.Context, l *loader) error {
 func (l *loader) recordCheck(rows *changes, v *verdict, name string, failure error) {
 	rows.add("index_checks", v.hash.String(), name, failure == nil)
 	if failure != nil {
-		l.refuse(rows, wire.At(v.Name, 0, failure), v.evidence(wire.Hash{}), wire.Summary{})
-		l.report.Refusals[len(l.report.Refusals)-1].IsKeptIndex = true
+		l.refuse(rows, Refusal{Fault: *wire.At(v.Name, 0, failure), IsKeptIndex: true}, v.evidence(wire.Hash{}), wire.Summary{})
 	}
 }

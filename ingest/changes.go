@@ -52,19 +52,21 @@ func (l *loader) commit(ctx context.Context, c changes) error {
 	return l.db.Transact(ctx, func() error { return l.apply(ctx, c) })
 }
 
-// refuse reports a fault and, if it is new, records it. evidence identifies the bytes concerned.
-func (l *loader) refuse(c *changes, fault *wire.Fault, evidence wire.Hash, batch wire.Summary) {
+// refuse reports a fault, and records it once. evidence identifies the bytes concerned.
+func (l *loader) refuse(c *changes, refusal Refusal, evidence wire.Hash, batch wire.Summary) {
+	fault := &refusal.Fault
 	// File names and damaged text need not be UTF-8, and the warehouse's must be.
 	for _, text := range []*string{&fault.File, &fault.Cause, &fault.Found, &fault.Wanted} {
 		*text = strings.ToValidUTF8(*text, "\ufffd")
 	}
-	refusal := Refusal{Fault: *fault, BatchRoot: batch.Root, IsNew: !l.held.faults[evidence.String()+fault.Cause]}
 	if slices.ContainsFunc(l.report.Refusals, func(r Refusal) bool { return r.Fault == *fault }) {
 		return
 	}
+	id := wire.Sum([]byte(evidence.String() + fault.Cause)).String()
+	refusal.BatchRoot, refusal.IsNew = batch.Root, !l.held.faults[id] && !l.held.inherited[id]
 	l.report.Refusals = append(l.report.Refusals, refusal)
-	if refusal.IsNew {
-		l.held.faults[evidence.String()+fault.Cause] = true
+	if !l.held.faults[id] {
+		l.held.faults[id] = true
 		c.add("faults", evidence.String(), schema.Null(batch.Root), schema.Null(batch.Kind), fault.File, schema.Null(fault.Line),
 			fault.Cause, schema.Null(fault.Found), schema.Null(fault.Wanted), fault.Error(), l.db.Options.Clock())
 	}

@@ -43,7 +43,7 @@ func (l *loader) copiesOf(ctx context.Context, records []*verdict, found source.
 	slices.SortFunc(copies, func(a, b *batchCopy) int {
 		return cmp.Or(a.record.AsOf.Compare(b.record.AsOf), a.record.Root.Compare(b.record.Root), a.hash.Compare(b.hash),
 			trueFirst(a.fileHash == a.record.File.SHA256, b.fileHash == b.record.File.SHA256), a.fileHash.Compare(b.fileHash),
-			trueFirst(a.file.IsPublic, b.file.IsPublic), cmp.Compare(a.file.Name, b.file.Name))
+			trueFirst(a.file.IsPublic, b.file.IsPublic), trueFirst(a.IsFleeting, b.IsFleeting), cmp.Compare(a.file.Name, b.file.Name))
 	})
 	return slices.CompactFunc(copies, func(a, b *batchCopy) bool { return a.hash == b.hash && a.fileHash == b.fileHash }), nil
 }

@@ -55,15 +55,18 @@ func (l *loader) loadDocuments(ctx context.Context, found source.Found) ([]*verd
 		if !strings.HasSuffix(name, ".json") {
 			cause = "file is past the limit of eight times its record's uncompressed_bytes, plus 1 MiB"
 		}
-		l.refuse(&c, &wire.Fault{File: name, Cause: cause}, wire.Sum([]byte(path.Base(path.Dir(name))+path.Base(name))), wire.Summary{})
+		l.refuse(&c, Refusal{Fault: wire.Fault{File: name, Cause: cause}}, wire.Sum([]byte(path.Base(path.Dir(name))+path.Base(name))), wire.Summary{})
 	}
 	var records []*verdict
 	for _, v := range l.examine(found.Documents) {
 		if v.fault != nil {
-			if l.refuse(&c, v.fault, v.evidence(wire.Hash{}), v.record.Summary); v.fault.Retry {
-				if err := l.keepWithCapsules(&c, v); err != nil {
-					return nil, err
-				}
+			isKept, err := l.keep(&c, v, v.fault, v.Capsules...)
+			if err != nil {
+				return nil, err
+			}
+			// A site's record without a sidecar is not published yet: its batch is missing, not refused.
+			if !v.IsFleeting || v.Sidecar != nil || v.Role == source.Index {
+				l.refuse(&c, Refusal{Fault: *v.fault, IsKept: isKept}, v.evidence(wire.Hash{}), v.record.Summary)
 			}
 			continue
 		}

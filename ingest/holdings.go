@@ -10,8 +10,8 @@ import (
 // holdings is what the warehouse has, by the text of its hash.
 type holdings struct {
 	// documents are there under their git name too.
-	documents                    map[string]*heldDocument
-	batches, shown, faults, kept map[string]bool
+	documents                               map[string]*heldDocument
+	batches, shown, faults, inherited, kept map[string]bool
 }
 
 type heldDocument struct {
@@ -33,7 +33,8 @@ func readHoldings(ctx context.Context, db *schema.DB) (holdings, error) {
 		documents: map[string]*heldDocument{},
 		batches:   read("SELECT batch_root FROM store.batches"),
 		shown:     read("SELECT hash FROM store.shown"),
-		faults:    read("SELECT evidence || cause FROM store.faults"),
+		faults:    read("SELECT sha256(evidence || cause) FROM store.faults"),
+		inherited: read("FROM store.inherited_faults"),
 		kept:      read("SELECT evidence || is_public FROM store.kept"),
 	}
 	for i, d := range documents {

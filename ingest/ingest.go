@@ -9,8 +9,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
+	"time"
 
 	"almanac/ingest/source"
 	"almanac/internal/progress"
@@ -30,7 +33,9 @@ type Options struct {
 	// ShowSubjects lets exports show these sources, wherever they come from.
 	ShowSubjects bool
 	Remote       Remote
-	Progress     progress.Display
+	// SourceTimeout is how long each remote source may take. Zero means DefaultSourceTimeout.
+	SourceTimeout time.Duration
+	Progress      progress.Display
 }
 
 // Report says what one ingest did.
@@ -45,6 +50,8 @@ type Report struct {
 	// Missing counts the batches of the whole warehouse that no source has had.
 	Missing  int       `json:"missing_batches"`
 	Refusals []Refusal `json:"refusals"`
+	// Failures has a message for each source that failed.
+	Failures []string `json:"failed_sources,omitzero"`
 }
 
 // Refusal is one fault in a source.
@@ -53,6 +60,8 @@ type Refusal struct {
 	BatchRoot wire.Hash `json:"batch_root,omitzero"`
 	// IsNew is false when an earlier ingest refused the same bytes for the same cause.
 	IsNew bool `json:"is_new"`
+	// IsKept is set if the warehouse holds the refused files.
+	IsKept bool `json:"is_kept,omitzero"`
 	// IsKeptIndex marks a signed index that disagrees with its batches or neighbours. It is loaded all the same.
 	IsKeptIndex bool `json:"index_is_kept,omitzero"`
 }
@@ -65,8 +74,8 @@ func (r Report) HasNewRefusals() bool {
 // HasChanged reports whether the ingest stored anything.
 func (r Report) HasChanged() bool { return r.Indexes+r.Batches+r.Shown > 0 || r.HasNewRefusals() }
 
-// After adds what an earlier attempt at the same sources had done before it stopped.
-func (r Report) After(earlier Report) Report {
+// after adds what an earlier attempt at the same sources had done before it stopped.
+func (r Report) after(earlier Report) Report {
 	r.Indexes, r.Batches, r.Capsules = r.Indexes+earlier.Indexes, r.Batches+earlier.Batches, r.Capsules+earlier.Capsules
 	r.Held, r.Shown = max(0, r.Held-earlier.Batches), r.Shown+earlier.Shown
 	repeated := func(again Refusal) bool {
@@ -76,15 +85,65 @@ func (r Report) After(earlier Report) Report {
 	return r
 }
 
-// Ingest verifies and stores what the sources hold. If a remote source fails,
-// what the others gave is stored before the error is returned.
-func Ingest(ctx context.Context, db *schema.DB, o Options) (Report, error) {
-	l := &loader{db: db, Options: o, downloads: db.Options.Path + ".downloads"}
-	err := l.run(ctx)
-	if r := l.report; err != nil || r.HasChanged() {
-		detail := fmt.Sprintf("%d indexes, %d batches, %d capsules, %d refusals", r.Indexes, r.Batches, r.Capsules, len(r.Refusals))
-		err = errors.Join(err, db.Log(ctx, "ingest", detail, err))
+// Into verifies and stores what the sources hold, in a warehouse that it makes if there is none and anything came.
+// The warehouse is free while it waits for the network. If only sources failed, the error is a *SourcesError.
+func Into(ctx context.Context, warehouse schema.Options, o Options) (report Report, err error) {
+	var held holdings
+	var downloads string
+	if slices.ContainsFunc(o.Sources, source.IsRemote) {
+		var release func() error
+		if downloads, release, err = claimDownloads(ctx, warehouse); err != nil {
+			return report, err
+		}
+		defer func() { err = errors.Join(err, release()) }()
+		held, err = schema.With(ctx, schema.Write, warehouse, func(db *schema.DB) (holdings, error) { return readHoldings(ctx, db) })
+		if err != nil && !errors.Is(err, schema.ErrNoWarehouse) {
+			return report, err
+		}
 	}
+	err = o.gather(ctx, held, downloads, func(d delivery) error {
+		if _, err := os.Stat(warehouse.Path); errors.Is(err, fs.ErrNotExist) && d.isUnanswered && len(d.Documents) == 0 {
+			return nil
+		}
+		_, err := schema.With(ctx, schema.Create, warehouse, func(db *schema.DB) (Report, error) {
+			l := &loader{db: db, Options: o}
+			err := l.loadAndLog(ctx, d)
+			report = l.report.after(report)
+			return report, err
+		})
+		return err
+	})
+	return report, err
+}
+
+// claimDownloads gives the folder beside the warehouse in which downloads wait, to one job at a time.
+func claimDownloads(ctx context.Context, warehouse schema.Options) (dir string, release func() error, err error) {
+	dir = warehouse.Path + ".downloads"
+	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
+		return "", nil, err
+	}
+	warehouse.Path = dir // for the message
+	unlock, err := warehouse.Lock(ctx, dir+".lock")
+	if err != nil {
+		return "", nil, err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", nil, errors.Join(err, unlock())
+	}
+	return dir, func() error {
+		_ = os.Remove(dir) // it stays if anything waits in it
+		return unlock()
+	}, nil
+}
+
+// Ingest is Into for a warehouse that is open already. It resumes no download.
+func Ingest(ctx context.Context, db *schema.DB, o Options) (Report, error) {
+	held, err := readHoldings(ctx, db)
+	if err != nil {
+		return Report{}, err
+	}
+	l := &loader{db: db, Options: o}
+	err = o.gather(ctx, held, "", func(d delivery) error { return l.loadAndLog(ctx, d) })
 	return l.report, err
 }
 
@@ -95,56 +154,50 @@ func Verify(ctx context.Context, engine schema.Options, o Options) (report Repor
 	if err != nil {
 		return report, 0, err
 	}
+	defer func() { err = errors.Join(err, db.Close()) }()
 	l := &loader{db: db, Options: o, checkOnly: true}
-	err = errors.Join(l.run(ctx), db.Close())
+	err = o.gather(ctx, holdings{}, "", func(d delivery) error { return l.load(ctx, d) })
 	return l.report, l.looseCapsules, err
 }
 
-// loader is one ingest.
+// loader loads one delivery.
 type loader struct {
 	Options
 	db *schema.DB
 	// checkOnly stores no capsules and lists every fault of a batch.
 	checkOnly bool
-	// downloads outlives a failed ingest, so that the next can resume; scratch does not.
-	downloads, scratch string
+	scratch   string
 
 	trusted wire.Keys
 	held    holdings
 	chain   chain
 	// isLoading mirrors the warehouse's flag.
-	isLoading     bool
+	isLoading bool
+	// keptBytes counts the fleeting files that were refused and kept.
+	keptBytes     int64
 	report        Report
 	looseCapsules int
 }
 
-func (l *loader) run(ctx context.Context) (err error) {
-	l.report.Refusals = []Refusal{}
-	if l.scratch, err = os.MkdirTemp("", "almanac-ingest-"); err != nil {
-		return err
+func (l *loader) loadAndLog(ctx context.Context, d delivery) error {
+	err := l.load(ctx, d)
+	r, failure := l.report, cmp.Or(err, d.failure())
+	if failure == nil && !r.HasChanged() {
+		return nil
 	}
-	defer os.RemoveAll(l.scratch)
-	l.downloads = cmp.Or(l.downloads, l.scratch)
+	detail := fmt.Sprintf("%d indexes, %d batches, %d capsules, %d refusals", r.Indexes, r.Batches, r.Capsules, len(r.Refusals))
+	return errors.Join(err, l.db.Log(ctx, "ingest", detail, failure))
+}
+
+func (l *loader) load(ctx context.Context, d delivery) (err error) {
+	l.report, l.scratch = Report{Refusals: []Refusal{}, Failures: d.failures}, d.scratch
 	if l.held, err = readHoldings(ctx, l.db); err != nil {
 		return err
 	}
 	if l.trusted, err = trustedKeys(ctx, l.db, l.Keys); err != nil {
 		return err
 	}
-	found, unreachable, err := l.gather(ctx, source.Request{Wants: l.held, Downloads: l.downloads, Scratch: l.scratch, ShowSubjects: l.ShowSubjects, Progress: l.Progress})
-	if err != nil {
-		return err
-	}
-	if err := l.load(ctx, found); err != nil {
-		return err
-	}
-	if unreachable != nil {
-		return unreachable
-	}
-	return os.RemoveAll(l.downloads)
-}
-
-func (l *loader) load(ctx context.Context, found source.Found) error {
+	found := d.Found
 	for _, c := range found.Commits {
 		if err := l.db.Exec(ctx, sql.Query("ingest/note_commit"), c.Address, c.ID, c.IsPublic, l.db.Options.Clock()); err != nil {
 			return err
@@ -176,6 +229,12 @@ func (l *loader) load(ctx context.Context, found source.Found) error {
 	l.report.Missing, err = schema.One[int](ctx, l.db, sql.Query("ingest/missing_batches"))
 	if err != nil {
 		return err
+	}
+	if err := l.db.Exec(ctx, sql.Query("ingest/note_trials"), l.conditions()); err != nil {
+		return err
+	}
+	if d.isUnanswered && !l.isLoading {
+		return nil // an ingest that was interrupted is no nearer its end
 	}
 	return l.db.Exec(ctx, "UPDATE store.format SET is_loading = false WHERE is_loading")
 }

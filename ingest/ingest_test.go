@@ -252,8 +252,6 @@ func TestWhatWaitsForItsKeyIsKeptAndLoadsWithoutItsSource(t *testing.T) {
 
 	_, err := ingest.Ingest(t.Context(), db, ingest.Options{Sources: []string{known}, Keys: wire.Keys{wire.BoardKey}})
 	testkit.Fails(t, err, "follows one publisher")
-	_, err = ingest.Ingest(t.Context(), db, ingest.Options{Sources: []string{known}, Keys: wire.Keys{{ID: old.Key.ID, X: rotated.Key.X}}})
-	testkit.Fails(t, err, "is known already")
 }
 
 func TestIndexesAreCheckedOnceTheirBatchesAndNeighboursAreHeld(t *testing.T) {

@@ -2,45 +2,84 @@ package ingest
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 
 	"almanac/ingest/source"
+	"almanac/internal/release"
 	"almanac/internal/wire"
 	"almanac/schema"
 	"almanac/sql"
 )
 
-// The site overwrites its files daily, so what is refused only for its signer
-// or version is kept until a new key or release can accept it.
+// A site overwrites its files daily, so all that it served is kept, even if it is refused.
+// From other sources we keep what a new key or release could accept.
 
-// keepWithCapsules keeps a refused document, with each capsules file beside it.
-func (l *loader) keepWithCapsules(c *changes, v *verdict) error {
-	if len(v.Capsules) == 0 {
-		l.keep(c, v, schema.File{})
+// keepLimit is the most that one ingest keeps of what sites served and it refused: about a hundred days' worth.
+var keepLimit int64 = 256 << 20
+
+// keep keeps a refused document, with the capsules files beside it, and reports whether the warehouse has them now.
+func (l *loader) keep(c *changes, v *verdict, fault *wire.Fault, capsules ...source.File) (isKept bool, err error) {
+	if l.checkOnly || !fault.Retry && !v.IsFleeting {
+		return false, nil
 	}
-	for _, f := range v.Capsules {
+	if len(capsules) == 0 {
+		return l.keepOne(c, v, schema.File{}, 0), nil
+	}
+	isKept = true
+	for _, f := range capsules {
+		info, err := os.Stat(f.Path)
+		if err != nil {
+			return false, err
+		}
 		stored, err := schema.HashFile(f.Path)
 		if err != nil {
-			return err
+			return false, err
 		}
-		l.keep(c, v, stored)
+		isKept = l.keepOne(c, v, stored, info.Size()) && isKept
 	}
-	return nil
+	return isKept, nil
 }
 
-func (l *loader) keep(c *changes, v *verdict, capsules schema.File) {
+func (l *loader) keepOne(c *changes, v *verdict, capsules schema.File, size int64) bool {
 	evidence := v.evidence(capsules.SHA256)
-	if key := fmt.Sprint(evidence.String(), v.IsPublic); !l.held.kept[key] {
-		l.held.kept[key] = true
-		c.add("kept", evidence.String(), string(v.Role), strings.ToValidUTF8(v.Name, "\ufffd"), v.hash.String(), schema.Null(v.record.Root), v.IsPublic,
-			v.Document, v.Sidecar, schema.Null(capsules.SHA256))
-		if capsules.Path != "" {
-			c.files = append(c.files, capsules)
-		}
+	key := fmt.Sprint(evidence.String(), v.IsPublic)
+	if l.held.kept[key] {
+		return true
 	}
+	if size += int64(len(v.Document) + len(v.Sidecar)); v.IsFleeting {
+		if l.keptBytes+size > keepLimit {
+			cause := fmt.Sprintf("not kept: one ingest keeps up to %d MiB of a site's refused files; copy it before the site overwrites it", keepLimit>>20)
+			l.refuse(c, Refusal{Fault: wire.Fault{File: v.Name, Cause: cause}}, evidence, wire.Summary{})
+			return false
+		}
+		l.keptBytes += size
+	}
+	l.held.kept[key] = true
+	c.add("kept", evidence.String(), string(v.Role), strings.ToValidUTF8(v.Name, "\ufffd"), v.hash.String(), schema.Null(v.record.Root), v.IsPublic,
+		v.Document, append([]byte{}, v.Sidecar...), schema.Null(capsules.SHA256))
+	if capsules.Path != "" {
+		c.files = append(c.files, capsules)
+	}
+	return true
+}
+
+// conditions identifies all that a verdict depends on, besides the bytes. What is kept is
+// tried once under each, so that a day's cost does not grow with all that was ever refused.
+func (l *loader) conditions() string {
+	parts := []string{release.Version}
+	if build, ok := debug.ReadBuildInfo(); ok {
+		parts = append(parts, build.Main.Version)
+	}
+	for _, key := range l.trusted {
+		parts = append(parts, key.ID+" "+key.X)
+	}
+	slices.Sort(parts)
+	return wire.Sum([]byte(strings.Join(parts, "\n"))).String()
 }
 
 // keptDocuments gives those kept documents that verify now, with their capsules.
@@ -52,7 +91,7 @@ func (l *loader) keptDocuments(ctx context.Context) ([]*source.Document, error) 
 		Document, Sidecar []byte
 		FileSHA256        wire.Hash
 	}
-	rows, err := schema.Rows[kept](ctx, l.db, sql.Query("ingest/kept"))
+	rows, err := schema.Rows[kept](ctx, l.db, sql.Query("ingest/kept"), l.conditions())
 	if err != nil {
 		return nil, err
 	}
@@ -65,8 +104,8 @@ func (l *loader) keptDocuments(ctx context.Context) ([]*source.Document, error) 
 		}
 		if row.FileSHA256 != (wire.Hash{}) {
 			f := source.File{Name: row.Name, Path: filepath.Join(l.scratch, row.FileSHA256.String()), IsPublic: row.IsPublic}
-			faults, err := l.db.GetFiles(ctx, []schema.File{{SHA256: row.FileSHA256, Path: f.Path}})
-			if err := errors.Join(append(faults, err)...); err != nil {
+			// A file that was damaged in the warehouse is refused like any other, and stops nothing.
+			if _, err := l.db.GetFiles(ctx, []schema.File{{SHA256: row.FileSHA256, Path: f.Path}}); err != nil {
 				return nil, err
 			}
 			v.Capsules = []source.File{f}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"almanac/ingest/source"
@@ -33,7 +34,7 @@ func ReadKey(argument string) (wire.Key, error) {
 // trustedKeys gives the keys of the one publisher that the warehouse follows:
 // the one whose documents it holds, or else the one whose keys are given.
 func trustedKeys(ctx context.Context, db *schema.DB, given wire.Keys) (wire.Keys, error) {
-	remembered, err := schema.Rows[wire.Key](ctx, db, "SELECT id, x FROM store.keys ORDER BY id")
+	remembered, err := schema.Rows[wire.Key](ctx, db, "SELECT id, x FROM store.keys ORDER BY id, x")
 	if err != nil {
 		return nil, err
 	}
@@ -46,11 +47,8 @@ func trustedKeys(ctx context.Context, db *schema.DB, given wire.Keys) (wire.Keys
 		if follows := wire.Publisher(keys[0].ID); wire.Publisher(key.ID) != follows {
 			return nil, fmt.Errorf("a warehouse follows one publisher: found a key of %s, wanted %s; use another --db for it", wire.Publisher(key.ID), follows)
 		}
-		switch known, isKnown := trusted.Find(key.ID); {
-		case !isKnown:
+		if !slices.Contains(trusted, key) {
 			trusted = append(trusted, key)
-		case known != key:
-			return nil, fmt.Errorf("key %s is known already: found %s, wanted %s; a new key needs a new fragment", key.ID, key.X, known.X)
 		}
 	}
 	return trusted, nil
@@ -59,9 +57,9 @@ func trustedKeys(ctx context.Context, db *schema.DB, given wire.Keys) (wire.Keys
 // rememberKeys stores the trusted keys once they have signed something held,
 // so that a mistaken --key does not tie an empty warehouse to the wrong publisher.
 func (l *loader) rememberKeys(ctx context.Context, c *changes) error {
-	remembered, err := schema.Set(ctx, l.db, "SELECT id FROM store.keys")
+	remembered, err := schema.Set(ctx, l.db, "SELECT id || x FROM store.keys")
 	for _, key := range l.trusted {
-		if len(l.held.documents) > 0 && !remembered[key.ID] {
+		if len(l.held.documents) > 0 && !remembered[key.ID+key.X] {
 			c.add("keys", key.ID, key.X)
 		}
 	}

@@ -53,7 +53,7 @@ func holdsCapsules(f source.File) bool {
 
 // matchLoose finds copies of the batches that have none, among them those whose records came earlier.
 func (l *loader) matchLoose(ctx context.Context, beside []*batchCopy, found source.Found) ([]*batchCopy, error) {
-	loose := slices.DeleteFunc(found.Loose, func(f source.File) bool { return !holdsCapsules(f) })
+	loose := slices.DeleteFunc(slices.Clone(found.Loose), func(f source.File) bool { return !holdsCapsules(f) })
 	if len(loose) == 0 {
 		return nil, nil
 	}
@@ -92,7 +92,7 @@ func (l *loader) matchLoose(ctx context.Context, beside []*batchCopy, found sour
 			if err != nil {
 				return nil, err
 			}
-			l.refuse(&c, fault, hashed.SHA256, wire.Summary{})
+			l.refuse(&c, Refusal{Fault: *fault}, hashed.SHA256, wire.Summary{})
 		}
 	}
 	return matched, l.commit(ctx, c)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"almanac/ingest"
+	"almanac/ingest/source"
 	"almanac/internal/fetch"
 	"almanac/internal/hub"
 	"almanac/internal/hub/hubtest"
@@ -94,7 +95,7 @@ func TestSite(t *testing.T) {
 
 	_, err = fetchInto(t, db, ingest.Remote{}, s.URL+"/elsewhere")
 	testkit.Fails(t, err, "found nothing to load")
-	_, err = fetchInto(t, db, ingest.Remote{}, "http://publisher.example/")
+	_, err = source.Open("http://publisher.example/", source.Remote{})
 	testkit.Fails(t, err, "plain http is for loopback only")
 }
 
@@ -136,9 +137,6 @@ func TestSiteFaults(t *testing.T) {
 	report, err := answer(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
 	testkit.Fails(t, err, "502")
 	testkit.Equal(t, "what was fetched is kept", report.Capsules, 1)
-
-	_, err = answer(func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/elsewhere", http.StatusFound) })
-	testkit.Fails(t, err, "redirect")
 
 	report, err = answer(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(testkit.Gzip([]byte("{}"))) })
 	testkit.Check(t, err)

@@ -21,7 +21,7 @@ func (db *DB) Publisher(ctx context.Context) (string, error) {
 
 // LedgerTables are the tables of schema store that neither the signed files nor
 // a manifest give again, and that a backup therefore copies.
-var LedgerTables = []string{"store.events", "store.faults", "store.imports", "store.kept", "store.probes", "store.shown", "store.sources"}
+var LedgerTables = []string{"store.events", "store.faults", "store.imports", "store.inherited_faults", "store.kept", "store.probes", "store.shown", "store.sources"}
 
 // NoRunOn is the error for a day that has no run.
 func NoRunOn(day string) error {

@@ -19,9 +19,9 @@ func dailyCommand(a *app) *cobra.Command {
 		Long: `Ingest, run and export; with --publish, also publish. This is the one command
 to put in cron. Without sources it reads the publisher's two Hub archives and its site.
 
-An unreachable source stops it before any run, and what was fetched is kept. A
-refused batch does not stop it. With --publish and no warehouse, it first
-restores the warehouse from the published dataset.`,
+Neither a refused batch nor a source that fails stops it: it finishes the job, and
+then exits with status 3 or 1. With --publish and no warehouse, it first restores
+the warehouse from the published dataset.`,
 		Example: `  almanac daily
   almanac daily --publish my-org/almanac --visibility public
   almanac daily archive --key archive/did.json --show-subjects`,

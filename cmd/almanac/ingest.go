@@ -7,26 +7,32 @@ import (
 
 	"almanac/ingest"
 	"almanac/internal/text"
-	"almanac/internal/wire"
 )
 
 // sourceFlags are the flags of every command that reads sources.
 type sourceFlags struct {
 	keys         []string
 	showSubjects bool
+	timeout      ageFlag
 }
 
 func (f *sourceFlags) addKey(command *cobra.Command) {
 	command.Flags().StringArrayVar(&f.keys, "key", nil, "trust a key from a DID document, as `FILE[#FRAGMENT]`")
 }
 
+func (f *sourceFlags) addTimeout(command *cobra.Command) {
+	f.timeout.Duration = ingest.DefaultSourceTimeout
+	command.Flags().Var(&f.timeout, "source-timeout", "the `time` after which to give up on a remote source")
+}
+
 func (f *sourceFlags) add(command *cobra.Command) {
 	f.addKey(command)
+	f.addTimeout(command)
 	command.Flags().BoolVar(&f.showSubjects, "show-subjects", false, "let exports show the subjects of these sources, for good")
 }
 
 func (f *sourceFlags) options(sources []string) (ingest.Options, error) {
-	o := ingest.Options{Sources: sources, ShowSubjects: f.showSubjects}
+	o := ingest.Options{Sources: sources, ShowSubjects: f.showSubjects, SourceTimeout: f.timeout.Duration}
 	for _, argument := range f.keys {
 		key, err := ingest.ReadKey(argument)
 		if err != nil {
@@ -84,13 +90,13 @@ func describeIngest(p *page, r ingest.Report) {
 		} else if !refusal.IsNew {
 			label = "Still refused"
 		}
-		p.field(label, "%s%s", refusal.Error(), keptNote(refusal.Fault))
+		p.field(label, "%s%s", refusal.Error(), keptNote(refusal))
 	}
 }
 
-func keptNote(fault wire.Fault) string {
-	if fault.Retry {
-		return " (kept, and tried again by each ingest)"
+func keptNote(refusal ingest.Refusal) string {
+	if refusal.IsKept {
+		return " (kept, and tried again with each new key or release)"
 	}
 	return ""
 }

@@ -119,6 +119,7 @@ func (a *app) start(command *cobra.Command, _ []string) error {
 		return usagef("found --threads %d, wanted 1 or more", a.options.Threads)
 	}
 	a.options.Notice, a.options.Finish = a.notice, jobs.Finisher(a.progress())
+	a.http.Notice = a.notice
 	a.hasStarted = true
 	return nil
 }

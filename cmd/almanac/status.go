@@ -28,18 +28,22 @@ func statusCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result := statusReport{status, maxAge.Duration > 0 && status.Age() > maxAge.Duration}
+			isTooOld := func(age time.Duration) bool { return maxAge.Duration > 0 && age > maxAge.Duration }
+			result := statusReport{Status: status, hasOldBatches: isTooOld(status.BatchAge()), HaveRunsStopped: isTooOld(status.RunAge())}
+			result.IsStale = result.hasOldBatches || result.HaveRunsStopped
 			return faultsIf(result.IsStale, report(a, result, describeStatus))
 		},
 	}
-	command.Flags().Var(&maxAge, "max-age", "exit with status 3 if the newest verified batch is older than this, such as 36h or 3d")
+	command.Flags().Var(&maxAge, "max-age", "exit with status 3 if the newest verified batch or the last run's cutoff is older than this, such as 36h or 3d")
 	command.Flags().Lookup("max-age").DefValue = ""
 	return command
 }
 
 type statusReport struct {
 	status.Status
-	IsStale bool `json:"is_stale"`
+	IsStale         bool `json:"is_stale"`
+	HaveRunsStopped bool `json:"runs_have_stopped"`
+	hasOldBatches   bool
 }
 
 func describeStatus(p *page, s statusReport) {
@@ -67,7 +71,7 @@ func describeStatus(p *page, s statusReport) {
 		p.field("Loaded late", "%s: `almanac run --cutoff now` takes them in, and `almanac rebuild` puts them in order", text.Count(s.LateBatches, "batch", "batches"))
 	}
 	if s.KeptFiles > 0 {
-		p.field("Kept", "%s, refused for the signer or version: a new --key or release may load them", text.Count(s.KeptFiles, "file"))
+		p.field("Kept", "%s, refused: a new --key or release may load them", text.Count(s.KeptFiles, "file"))
 	}
 	if len(s.DefaultKinds) > 0 {
 		p.field("Unscheduled", "on the default schedule: %s", strings.Join(s.DefaultKinds, ", "))
@@ -75,7 +79,13 @@ func describeStatus(p *page, s statusReport) {
 	if s.IsLoading {
 		p.field("Interrupted", "the last ingest did not finish: repeat it")
 	}
-	if s.IsStale {
+	if s.FutureIndexes > 0 {
+		p.field("Dated ahead", "%s, left out until that time: check this machine's clock", text.Count(s.FutureIndexes, "index", "indexes"))
+	}
+	if s.hasOldBatches {
 		p.field("Stale", "the newest verified batch is older than --max-age")
+	}
+	if s.HaveRunsStopped {
+		p.field("Stopped", "no run has a cutoff within --max-age")
 	}
 }

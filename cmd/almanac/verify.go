@@ -34,6 +34,7 @@ count and the chain of commitments, and derive the headline scores again.`,
 		},
 	}
 	flags.addKey(command)
+	flags.addTimeout(command)
 	return command
 }
 

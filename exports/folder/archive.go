@@ -57,6 +57,9 @@ func (w *Writer) planArchive(ctx context.Context) error {
 	if err := w.writeKeys(ctx); err != nil {
 		return err
 	}
+	if err := w.writeRefusals(ctx); err != nil {
+		return err
+	}
 	return w.writeDefinitions(ctx)
 }
 
@@ -105,13 +108,22 @@ func (w *Writer) writeDocuments(ctx context.Context, db *schema.DB, documents []
 	})
 }
 
+// writeKeys names each key by its fragment, and by its hash too if several have one id.
 func (w *Writer) writeKeys(ctx context.Context) error {
-	return schema.Each(ctx, w.DB, "SELECT id, x FROM store.keys", nil, func(key wire.Key) error {
+	type storedKey struct {
+		wire.Key
+		IsShared bool
+	}
+	return schema.Each(ctx, w.DB, "SELECT id, x, count(*) OVER (PARTITION BY id) > 1 AS is_shared FROM store.keys", nil, func(key storedKey) error {
 		var document bytes.Buffer
-		if err := text.JSON(&document, wire.DIDDocumentOf(key)); err != nil {
+		if err := text.JSON(&document, wire.DIDDocumentOf(key.Key)); err != nil {
 			return err
 		}
-		return w.Write("archive/keys/"+FileName(key.ID[len(wire.Publisher(key.ID))+1:])+".json", document.Bytes())
+		name := FileName(key.ID[len(wire.Publisher(key.ID))+1:])
+		if key.IsShared {
+			name += "~" + wire.Sum([]byte(key.X)).Short()
+		}
+		return w.Write("archive/keys/"+name+".json", document.Bytes())
 	})
 }
 

@@ -154,10 +154,12 @@ func readSigned(f File, sidecars []sidecar) (*Document, error) {
 	return nil, nil
 }
 
-// member reads one string from JSON that may be damaged further on.
-func member(data []byte, path string) string {
-	return gjson.GetBytes(bytes.TrimPrefix(data, []byte("\ufeff")), path).Str
+// lookUp reads one value from JSON that may be damaged further on.
+func lookUp(data []byte, path string) gjson.Result {
+	return gjson.GetBytes(bytes.TrimPrefix(data, []byte("\ufeff")), path)
 }
+
+func member(data []byte, path string) string { return lookUp(data, path).Str }
 
 // ReadDocument stops one byte past the limit, which is enough to be refused for it.
 func ReadDocument(path string) ([]byte, error) {

@@ -6,9 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"path"
 	"path/filepath"
@@ -39,7 +37,7 @@ func openSite(address string, remote Remote) (Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	remote.HTTP.RefuseRedirects = true // leave to show subjects must not pass to another host
+	remote.HTTP.OnlyHTTPS = true
 	isPublishers := fetch.Origin(address) == fetch.Origin(cmp.Or(remote.Site, PublisherSite))
 	return site{client: fetch.New(remote.HTTP), base: base, isPublic: isPublishers}, nil
 }
@@ -52,52 +50,62 @@ type siteFetch struct {
 	tree string
 
 	mutex sync.Mutex
-	// whole holds the batches that came exactly as some index listed them.
-	whole     map[wire.Hash]*Document
-	oversized []string
+	found Found
+	// isTaken holds the roots of the batches that came exactly as their records say.
+	isTaken map[wire.Hash]bool
 }
 
-// errReplaced means that a file is not the one that the index lists.
-var errReplaced = errors.New("not the file that the index lists")
+// errReplaced means that a file is not the one that its record names.
+var errReplaced = errors.New("not the file that its record names")
 
 func (at site) Fetch(ctx context.Context, r Request) (Found, error) {
 	at.isPublic = at.isPublic || r.ShowSubjects
-	s := &siteFetch{site: at, Request: r, whole: map[wire.Hash]*Document{}}
-	found, err := s.read(ctx)
-	found.Add(Found{Documents: slices.Collect(maps.Values(s.whole)), Oversized: s.oversized})
-	return found, err
+	earlier, unreadable := inbox(r.Inbox).documents()
+	s := &siteFetch{site: at, Request: r, found: Found{Documents: earlier}, isTaken: map[wire.Hash]bool{}}
+	err := s.read(ctx)
+	return s.found, errors.Join(unreadable, err)
 }
 
-// read reads the current publication. The site replaces it without notice, so a file
-// that disagrees with the index is blamed only if the index is still the same afterwards.
-func (s *siteFetch) read(ctx context.Context) (found Found, err error) {
+// read reads the current publication. The site replaces it without notice, so files
+// that disagree with each other are taken only if the index is still the same afterwards.
+func (s *siteFetch) read(ctx context.Context) error {
 	index, err := s.readIndex(ctx)
 	for attempt := 0; err == nil && index != nil; attempt++ {
-		// An index that is whole guides the download, whoever signed it.
-		claimed, fault := index.Index(nil)
-		var doubtful []*Document
-		if refusal, _ := errors.AsType[*wire.Fault](fault); refusal.Retry {
-			doubtful, err = s.readBatches(ctx, &claimed)
-			found.Documents = append(found.Documents, index)
+		doubtful, isAsListed, failure := s.readBatches(ctx, index)
+		if index.isWhole() {
+			failure = errors.Join(failure, s.take(index))
 		} else {
-			doubtful = []*Document{index}
+			doubtful, isAsListed = append(doubtful, index), false
 		}
-		if err != nil || len(doubtful) == 0 {
-			return found, err
+		if failure != nil || isAsListed {
+			return errors.Join(failure, s.take(doubtful...))
 		}
 		again, err := s.readIndex(ctx)
-		switch {
-		case err != nil:
-			return found, err
-		case again == nil || bytes.Equal(again.Document, index.Document) && bytes.Equal(again.Sidecar, index.Sidecar):
-			found.Documents = append(found.Documents, slices.DeleteFunc(doubtful, func(d *Document) bool { return d == nil })...)
-			return found, nil
-		case attempt == siteAttempts:
-			return found, fmt.Errorf("%s keeps replacing its publication; try again in a few minutes", s.base)
+		if again == nil || bytes.Equal(again.Document, index.Document) && bytes.Equal(again.Sidecar, index.Sidecar) {
+			return errors.Join(err, s.take(doubtful...))
+		}
+		if attempt == siteAttempts {
+			return fmt.Errorf("%s keeps replacing its publication; try again in a few minutes", s.base)
 		}
 		index = again
 	}
-	return found, err
+	return err
+}
+
+// isWhole reports whether the document is the one that its sidecar names, whoever signed that.
+func (d *Document) isWhole() bool {
+	return member(d.Sidecar, "payload.artifact.sha256") == wire.Sum(d.Document).String()
+}
+
+// take adds documents to what was found, even if the inbox cannot hold them.
+func (s *siteFetch) take(documents ...*Document) (err error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, d := range documents {
+		s.found.Documents = append(s.found.Documents, d)
+		err = errors.Join(err, inbox(s.Inbox).put(d))
+	}
+	return err
 }
 
 // siteBase reads a site's address, be it of the host, the folder, latest.json or the index.
@@ -106,8 +114,7 @@ func siteBase(source string) (*url.URL, error) {
 	if err != nil || address.Host == "" || address.User != nil || address.RawQuery != "" {
 		return nil, errors.New("wanted a site's address without a password or query, such as " + PublisherSite)
 	}
-	ip, _ := netip.ParseAddr(address.Hostname())
-	if address.Scheme != "https" && address.Hostname() != "localhost" && !ip.IsLoopback() {
+	if address.Scheme != "https" && !fetch.IsLoopback(address) {
 		return nil, fmt.Errorf("found %s, wanted https://: plain http is for loopback only", source)
 	}
 	folder := address.Path
@@ -144,19 +151,19 @@ func (s *siteFetch) isOversized(err error, address *url.URL) bool {
 	if isTooLarge {
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
-		s.oversized = append(s.oversized, address.String())
+		s.found.Oversized = append(s.found.Oversized, address.String())
 	}
 	return isTooLarge
 }
 
-// getSigned gives nil unless both the document and its sidecar are published.
+// getSigned gives nil unless the document is published. Its sidecar may not be.
 func (s *siteFetch) getSigned(ctx context.Context, folder *url.URL, r Role) (_ *Document, err error) {
 	address, sidecar := folder.JoinPath(string(r)+".json"), folder.JoinPath(string(r)+".signed.json")
-	d := &Document{Signed: wire.Signed{Name: address.String(), SidecarName: sidecar.String()}, Role: r, IsPublic: s.isPublic}
+	d := &Document{Signed: wire.Signed{Name: address.String(), SidecarName: sidecar.String()}, Role: r, IsPublic: s.isPublic, IsFleeting: true}
 	if d.Document, err = s.get(ctx, address); d.Document == nil {
 		return nil, err
 	}
-	if d.Sidecar, err = s.get(ctx, sidecar); d.Sidecar == nil {
+	if d.Sidecar, err = s.get(ctx, sidecar); err != nil {
 		return nil, err
 	}
 	return d, nil
@@ -187,38 +194,62 @@ func (s *siteFetch) readIndex(ctx context.Context) (*Document, error) {
 
 var treeName = regexp.MustCompile(`^v[0-9.]+$`)
 
-// readBatches fetches the wanted batches. It gives those that did not come as
-// listed, with nil for each that is not published.
-func (s *siteFetch) readBatches(ctx context.Context, index *wire.Index) (doubtful []*Document, err error) {
-	wanted := slices.DeleteFunc(slices.Clone(index.Batches), func(b wire.IndexEntry) bool {
-		return !s.Wants.WantsBatch(b.Root.String(), s.isPublic) || s.whole[b.Root] != nil
+// claimedBatches reads what it can of an index. Nothing else of it need be right: each batch is signed by itself.
+func claimedBatches(index *Document) (claimed wire.Index) {
+	for _, batch := range lookUp(index.Document, "batches").Array() {
+		entry := wire.IndexEntry{Summary: wire.Summary{Adapter: batch.Get("adapter").Str}}
+		// A hash that cannot be read stays zero, which is always wanted and never matches.
+		_ = entry.Root.UnmarshalText([]byte(batch.Get("merkle_root").Str))
+		_ = entry.RecordSHA256.UnmarshalText([]byte(batch.Get("record_sha256").Str))
+		claimed.Batches = append(claimed.Batches, entry)
+	}
+	return claimed
+}
+
+// readBatches takes the wanted batches that come whole, and gives the others that come at all.
+func (s *siteFetch) readBatches(ctx context.Context, index *Document) (doubtful []*Document, isAsListed bool, err error) {
+	claimed := claimedBatches(index)
+	wanted := slices.DeleteFunc(slices.Clone(claimed.Batches), func(b wire.IndexEntry) bool {
+		return !s.Wants.WantsBatch(b.Root.String(), s.isPublic) || s.isTaken[b.Root]
 	})
+	// A folder is read once, even if it is listed twice.
+	slices.SortStableFunc(wanted, func(a, b wire.IndexEntry) int { return cmp.Compare(claimed.Slug(a), claimed.Slug(b)) })
+	wanted = slices.CompactFunc(wanted, func(a, b wire.IndexEntry) bool { return claimed.Slug(a) == claimed.Slug(b) })
 	bar := s.Progress.Count("fetching from "+s.base.Host, int64(len(wanted)))
 	defer bar.Done()
 	// One batch that fails must not stop the others: tomorrow they are gone.
 	var downloads errgroup.Group
 	downloads.SetLimit(downloadsAtOnce)
-	for _, batch := range wanted {
-		downloads.Go(func() error {
+	records, isWhole := make([]*Document, len(wanted)), make([]bool, len(wanted))
+	for i, batch := range wanted {
+		downloads.Go(func() (err error) {
 			defer bar.Add(1)
-			d, isWhole, err := s.readBatch(ctx, batch, index.Slug(batch))
-			s.mutex.Lock()
-			defer s.mutex.Unlock()
-			if isWhole {
-				s.whole[batch.Root] = d
-			} else {
-				doubtful = append(doubtful, d)
+			if records[i], isWhole[i], err = s.readBatch(ctx, claimed.Slug(batch)); isWhole[i] {
+				return s.take(records[i])
 			}
 			return err
 		})
 	}
-	err = downloads.Wait()
-	return doubtful, err
+	isAsListed, err = true, downloads.Wait()
+	for i, batch := range wanted {
+		if isWhole[i] && wire.Sum(records[i].Document) == batch.RecordSHA256 {
+			s.isTaken[batch.Root] = true
+		} else {
+			isAsListed = false
+		}
+		if !isWhole[i] && records[i] != nil {
+			doubtful = append(doubtful, records[i])
+		}
+	}
+	return doubtful, isAsListed, err
 }
 
 var slugName = regexp.MustCompile(`^\w[\w.-]*$`)
 
-func (s *siteFetch) readBatch(ctx context.Context, listed wire.IndexEntry, slug string) (d *Document, isWhole bool, err error) {
+// unstatedLimit bounds a capsules file whose record does not say how large it is.
+const unstatedLimit = 64 << 20
+
+func (s *siteFetch) readBatch(ctx context.Context, slug string) (d *Document, isWhole bool, err error) {
 	if !slugName.MatchString(slug) {
 		return nil, false, nil
 	}
@@ -228,13 +259,13 @@ func (s *siteFetch) readBatch(ctx context.Context, listed wire.IndexEntry, slug 
 	}
 	record, _ := d.Record(nil) // unverified: it only guides the download
 	address := folder.JoinPath("capsules.jsonl.gz")
-	f := File{Name: address.String(), Path: filepath.Join(s.Downloads, wire.Sum(d.Document).String()), IsPublic: s.isPublic}
+	name := wire.Sum(append([]byte(slug), d.Document...)).String()
+	f := File{Name: address.String(), Path: filepath.Join(s.Downloads, name), IsPublic: s.isPublic}
 	isServed, isExact, err := s.download(ctx, address, f.Path, record.File)
 	if isServed {
 		d.Capsules = []File{f}
 	}
-	isListed := wire.Sum(d.Document) == listed.RecordSHA256 && member(d.Sidecar, "payload.artifact.sha256") == listed.RecordSHA256.String()
-	return d, isListed && isExact, err
+	return d, isServed && isExact && d.isWhole(), err
 }
 
 // download resumes and checks a capsules file. Other bytes than the signed ones
@@ -255,7 +286,11 @@ func (s *siteFetch) download(ctx context.Context, address *url.URL, target strin
 		previous = hash
 		return errReplaced
 	}
-	err = s.client.Download(ctx, fetch.Download{URL: address.String(), Path: target, Limit: signed.InflationLimit(), Check: check})
+	limit := signed.InflationLimit()
+	if signed.UncompressedBytes == 0 {
+		limit = unstatedLimit
+	}
+	err = s.client.Download(ctx, fetch.Download{URL: address.String(), Path: target, Limit: limit, Check: check})
 	refused, isRefused := errors.AsType[*fetch.StatusError](err)
 	if isPage && !isExact || isRefused && isUnpublished(refused.Response.Status, nil) || s.isOversized(err, address) {
 		return false, false, nil

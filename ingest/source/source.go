@@ -26,9 +26,12 @@ type Source interface {
 // Request says what is wanted of a source, and where it may write.
 type Request struct {
 	Wants Wants
-	// Downloads is the source's own, and outlives a failure, so that the next fetch can resume.
-	// It may not exist yet. Scratch exists, is shared with other sources, and outlives nothing.
-	Downloads, Scratch string
+	// Downloads and Inbox are the source's own, and may not exist yet. Downloads stands until a
+	// fetch succeeds, so that the next can resume. Inbox stands until what was found is in the
+	// warehouse, and is for what the place may not have tomorrow.
+	Downloads, Inbox string
+	// Scratch exists, is shared with other sources, and outlives nothing.
+	Scratch string
 	// ShowSubjects marks all that is found as public.
 	ShowSubjects bool
 	Progress     progress.Display
@@ -85,6 +88,8 @@ type Document struct {
 	wire.Signed
 	Role     Role
 	IsPublic bool
+	// IsFleeting marks what its source will overwrite, and so is kept even if it is refused.
+	IsFleeting bool
 	// Capsules are the capsules files beside a record.
 	Capsules []File
 }

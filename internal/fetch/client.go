@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
@@ -21,14 +22,16 @@ import (
 
 // Options configure a Client. The zero value is right for production.
 type Options struct {
-	// RefuseRedirects turns every redirect into a *RedirectError.
-	RefuseRedirects bool
+	// OnlyHTTPS refuses a redirect to plain http, unless it is from one loopback address to another.
+	OnlyHTTPS bool
 	// Silence is how long a request may go without a byte moving either way.
 	// The default is 90 seconds, which outlasts the Hub's own limit on a commit.
 	Silence time.Duration
 	// Wait is told of each pause before a retry and returns the pause to take.
 	// It may be called from several goroutines. Tests pass NoWait.
 	Wait func(planned time.Duration) time.Duration
+	// Notice, if set, is told when a server's rate limit is being waited out.
+	Notice func(message string)
 }
 
 // NoWait is an Options.Wait that retries at once.
@@ -39,6 +42,8 @@ type Client struct {
 	options   Options
 	transport transport
 	targets   sync.Map // download path to *sync.Mutex
+	// toldUntil is the end of the last wait that Notice was told of, in Unix seconds.
+	toldUntil atomic.Int64
 }
 
 // New returns a client that sends no credentials.
@@ -151,6 +156,7 @@ func (c *Client) open(ctx context.Context, request Request, handle retryablehttp
 		CheckRetry:   retryPolicy(request.Once),
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
 		Backoff: func(_, _ time.Duration, retry int, answer *http.Response) time.Duration {
+			c.announce(answer, plannedWait(retry, answer))
 			return c.options.Wait(plannedWait(retry, answer))
 		},
 	}
@@ -169,10 +175,10 @@ func (c *Client) checkRedirect(next *http.Request, via []*http.Request) error {
 	from := via[len(via)-1].URL
 	refusal := &RedirectError{From: redact(from.String()), To: redact(next.URL.String())}
 	switch {
-	case c.options.RefuseRedirects:
-		refusal.Reason = "redirects are not followed here; if you trust the new address, give it instead"
 	case from.Scheme == "https" && next.URL.Scheme != "https":
 		refusal.Reason = "that would leave https"
+	case c.options.OnlyHTTPS && next.URL.Scheme != "https" && (!IsLoopback(from) || !IsLoopback(next.URL)):
+		refusal.Reason = "wanted https://: plain http is for loopback only"
 	case len(via) >= 10:
 		refusal.Reason = "that is the tenth redirect in a row"
 	default:

@@ -79,8 +79,6 @@ func TestLimitsAndRedirects(t *testing.T) {
 		t.Errorf("the error has the query: %v", err)
 	}
 	requireType[*fetch.TooLargeError](t, client.Download(ctx, fetch.Download{URL: address, Path: filepath.Join(t.TempDir(), "f"), Limit: 9}))
-	_, err = fetch.New(fetch.Options{RefuseRedirects: true, Wait: fetch.NoWait}).Get(ctx, address+"/moved", 10)
-	requireType[*fetch.RedirectError](t, err)
 	_, err = fetch.New(fetch.Options{Silence: 20 * time.Millisecond, Wait: fetch.NoWait}).Get(ctx, address+"/stalls", 10)
 	requireType[*fetch.UnreachableError](t, err)
 }

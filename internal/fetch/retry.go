@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"regexp"
 	"strconv"
@@ -29,6 +30,17 @@ func (c *Client) Pause(ctx context.Context, retry int) error {
 	case <-time.After(c.options.Wait(plannedWait(retry, nil))):
 	}
 	return ctx.Err()
+}
+
+// announce says that a rate limit is being waited out, once for all the requests that meet it together.
+func (c *Client) announce(answer *http.Response, wait time.Duration) {
+	if c.options.Notice == nil || answer == nil || answer.StatusCode != http.StatusTooManyRequests && answer.Header.Get("Retry-After") == "" {
+		return
+	}
+	now := time.Now()
+	if told := c.toldUntil.Load(); now.Unix() >= told && c.toldUntil.CompareAndSwap(told, now.Add(wait).Unix()) {
+		c.options.Notice(fmt.Sprintf("%s is at its rate limit; waiting %s", Origin(answer.Request.URL.String()), wait))
+	}
 }
 
 func retryPolicy(once bool) retryablehttp.CheckRetry {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"strings"
 	"time"
@@ -92,6 +93,12 @@ func Origin(address string) string {
 		return ""
 	}
 	return parsed.Scheme + "://" + strings.TrimSuffix(strings.ToLower(parsed.Host), usualPort)
+}
+
+// IsLoopback reports whether an address is on this machine.
+func IsLoopback(address *url.URL) bool {
+	ip, _ := netip.ParseAddr(address.Hostname()) // a name is no loopback address
+	return address.Hostname() == "localhost" || ip.IsLoopback()
 }
 
 // redact drops the parts of an address that may be secret.

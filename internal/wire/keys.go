@@ -28,10 +28,10 @@ func Publisher(keyID string) string {
 // IsSynthetic reports whether a publisher lives under .example, where no real one can.
 func IsSynthetic(did string) bool { return strings.HasSuffix(did, ".example") }
 
-// Keys are the keys that are trusted.
+// Keys are the keys that are trusted. Several may have one id.
 type Keys []Key
 
-// Find gives the key with that id.
+// Find gives the first key with that id.
 func (keys Keys) Find(id string) (Key, bool) {
 	i := slices.IndexFunc(keys, func(k Key) bool { return k.ID == id })
 	if i < 0 {
@@ -45,7 +45,7 @@ func (keys Keys) String() string {
 	for i, key := range keys {
 		ids[i] = key.ID
 	}
-	return strings.Join(ids, " or ")
+	return strings.Join(slices.Compact(ids), " or ")
 }
 
 func (k Key) public() (ed25519.PublicKey, error) {

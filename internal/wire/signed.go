@@ -108,22 +108,23 @@ func (s Signed) verify(keys Keys) (payload Payload, keyID string, err error) {
 	return payload, sidecar.Signature.KeyID, nil
 }
 
+// check tries each key of the signer's id: a publisher may replace a key and keep its id.
 func (s Signature) check(message []byte, keys Keys) error {
-	key, trusted := keys.Find(s.KeyID)
-	if !trusted {
+	if _, trusted := keys.Find(s.KeyID); !trusted {
 		fault := Mismatch("unknown signer (to trust a key, pass --key DID.json)", s.KeyID, keys.String())
 		fault.Retry = true
 		return fault
 	}
-	public, err := key.public()
-	if err = cmp.Or(err, expect("signature algorithm", s.Algorithm, "Ed25519")); err != nil {
+	if err := expect("signature algorithm", s.Algorithm, "Ed25519"); err != nil {
 		return err
 	}
-	signature, err := hex.DecodeString(s.Hex)
-	if err != nil || !ed25519.Verify(public, message, signature) {
-		return fmt.Errorf("signature does not verify under %s", key.ID)
+	signature, malformed := hex.DecodeString(s.Hex)
+	for _, key := range keys {
+		if public, err := key.public(); key.ID == s.KeyID && err == nil && malformed == nil && ed25519.Verify(public, message, signature) {
+			return nil
+		}
 	}
-	return nil
+	return &Fault{Cause: "signature does not verify under " + s.KeyID + " (if the publisher has replaced that key, pass --key DID.json)", Retry: malformed == nil}
 }
 
 func checkDocumentHash(document []byte, signed Hash) error {

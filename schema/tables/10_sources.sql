@@ -5,6 +5,7 @@ CREATE SCHEMA imports;
 -- The exception: catalog is a hash of the installed views, and is_loading is set while an ingest is part done.
 CREATE TABLE store.format (version INTEGER NOT NULL, catalog VARCHAR, is_loading BOOLEAN NOT NULL);
 CREATE TABLE store.events (recorded_at TIMESTAMPTZ NOT NULL, action VARCHAR NOT NULL, has_succeeded BOOLEAN NOT NULL, detail VARCHAR NOT NULL);
+-- A publisher that replaces a key may keep its id.
 CREATE TABLE store.keys (id VARCHAR NOT NULL, x VARCHAR NOT NULL);
 
 -- Records and indexes as served. git_oid lets a Hub listing be compared without a download.
@@ -97,7 +98,7 @@ CREATE TABLE store.faults (
     recorded_at TIMESTAMPTZ NOT NULL
 );
 
--- What was refused only for its signer or version, to be tried again.
+-- Refused files that a site served, or that a new key or release could accept.
 CREATE TABLE store.kept (
     evidence VARCHAR NOT NULL,
     role VARCHAR NOT NULL,
@@ -109,6 +110,12 @@ CREATE TABLE store.kept (
     sidecar BLOB NOT NULL,
     file_sha256 VARCHAR
 );
+
+-- The conditions, a hash of the release and the keys, under which what is kept has been tried.
+CREATE TABLE store.trials (evidence VARCHAR NOT NULL, conditions VARCHAR NOT NULL);
+
+-- The refusals that the export from which this warehouse was restored had reported: sha256(evidence || cause).
+CREATE TABLE store.inherited_faults (fault_sha256 VARCHAR NOT NULL);
 
 -- The commits at which Hub datasets were read.
 CREATE TABLE store.sources (address VARCHAR NOT NULL, commit VARCHAR NOT NULL, is_public BOOLEAN NOT NULL, fetched_at TIMESTAMPTZ NOT NULL);

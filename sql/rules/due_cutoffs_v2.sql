@@ -20,11 +20,12 @@ awaited AS (
     ANTI JOIN batches USING (batch_root)
     GROUP BY as_of
 ),
--- Once the site has moved on, the awaited batches have been overwritten.
+-- Once the site has moved on, the awaited batches have been overwritten. An index dated after the clock does not show that.
 moved_on AS (
     SELECT coalesce(max(as_of), '-infinity') AS as_of
     FROM first_listings
     SEMI JOIN batches USING (batch_root)
+    WHERE as_of <= (SELECT checked_at FROM clock)
 )
 SELECT
     cutoff,

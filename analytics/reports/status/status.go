@@ -19,6 +19,7 @@ type Status struct {
 
 	Indexes           int       `json:"indexes"`
 	NewestIndex       time.Time `json:"newest_index_at,omitzero"`
+	FutureIndexes     int       `json:"indexes_dated_ahead"`
 	VerifiedBatches   int       `json:"verified_batches"`
 	MissingBatches    int       `json:"missing_batches"`
 	RefusedBatches    int       `json:"refused_batches"`
@@ -32,16 +33,19 @@ type Status struct {
 	// UnarrivedBatches wait for a run; LateBatches are those among them that missed their own.
 	UnarrivedBatches int `json:"batches_awaiting_a_run"`
 	LateBatches      int `json:"batches_loaded_late"`
-	// KeptFiles were refused for their signer or version, and are tried again by each ingest.
+	// KeptFiles were refused, and are tried again with each new key or release.
 	KeptFiles    int             `json:"files_kept_for_retry"`
 	IsLoading    bool            `json:"ingest_was_interrupted"`
 	DueCutoffs   []run.DueCutoff `json:"due_cutoffs"`
 	DefaultKinds []string        `json:"kinds_on_default_schedule"`
 }
 
-// Age is the time since the newest verified batch was published. Indexes do
+// BatchAge is the time since the newest verified batch was published. Indexes do
 // not count: the publisher can go on issuing them with nothing new.
-func (s Status) Age() time.Duration { return s.CheckedAt.Sub(s.NewestBatch) }
+func (s Status) BatchAge() time.Duration { return s.CheckedAt.Sub(s.NewestBatch) }
+
+// RunAge is the time since the last run's cutoff.
+func (s Status) RunAge() time.Duration { return s.CheckedAt.Sub(s.LastCutoff) }
 
 // Read reads the status.
 func Read(ctx context.Context, db *schema.DB) (Status, error) {

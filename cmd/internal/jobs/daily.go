@@ -39,8 +39,8 @@ type DailyReport struct {
 	Publish *publish.Report        `json:"publish,omitzero"`
 }
 
-// Daily ingests, runs, exports and publishes. A refused batch does not stop it;
-// an unreachable source does, before a run is frozen without that source's batches.
+// Daily ingests, runs, exports and publishes. Neither a refused batch nor a source that fails
+// stops it, since a run waits for batches that may yet come; the source's error is returned at the end.
 func (e Env) Daily(ctx context.Context, o DailyOptions) (r DailyReport, err error) {
 	// The stages take the warehouse in turn, and a second job must not come between them.
 	if err := os.MkdirAll(filepath.Dir(e.Warehouse.Path), 0o755); err != nil {
@@ -61,6 +61,10 @@ func (e Env) Daily(ctx context.Context, o DailyOptions) (r DailyReport, err erro
 		o.Ingest.Sources = e.Remote.DefaultSources()
 	}
 	loaded, err := e.Ingest(ctx, o.Ingest)
+	if failed, ok := errors.AsType[*ingest.SourcesError](err); ok && e.hasWarehouse() {
+		defer func() { err = errors.Join(failed, err) }()
+		err = nil
+	}
 	if err == nil || loaded.HasChanged() {
 		r.Ingest = &loaded
 	}

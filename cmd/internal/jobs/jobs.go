@@ -43,12 +43,7 @@ func (e Env) notice(message string) {
 // Ingest loads sources, and leaves no warehouse behind if it made one and then failed to load anything.
 func (e Env) Ingest(ctx context.Context, o ingest.Options) (ingest.Report, error) {
 	o.Remote, o.Progress = e.Remote, e.Progress
-	var earlier ingest.Report
-	return schema.With(ctx, schema.Create, e.Warehouse, func(db *schema.DB) (ingest.Report, error) {
-		report, err := ingest.Ingest(ctx, db, o)
-		earlier = report.After(earlier)
-		return earlier, err
-	})
+	return ingest.Into(ctx, e.Warehouse, o)
 }
 
 // Run makes the runs that are due.

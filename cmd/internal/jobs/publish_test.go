@@ -156,16 +156,6 @@ func TestDailyPublishesForDaysWithOrWithoutADisk(t *testing.T) {
 	})
 }
 
-func TestAnUnreachableSourceStopsTheJobBeforeAnyRun(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.publishDay(0)
-	w.site.Close()
-	report, err := w.operator(0).dailyTo(ours)
-	testkit.Fails(t, err, "cannot reach")
-	testkit.Equal(t, "batches kept, and no run", fmt.Sprint(report.Ingest.Batches, report.Run), "5 <nil>")
-}
-
 func TestPublishingUnderFaults(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -97,7 +97,7 @@ func (e Env) build(ctx context.Context, dir, source string, keys wire.Keys, make
 	}
 	err = schema.Build(ctx, e.Warehouse, func(db *schema.DB) error {
 		r.db = db
-		for _, step := range []func(*restorer, context.Context) error{(*restorer).loadArchive, (*restorer).addDefinitions, (*restorer).addRecords, makeRuns, (*restorer).loadTables} {
+		for _, step := range []func(*restorer, context.Context) error{(*restorer).loadArchive, (*restorer).addDefinitions, (*restorer).addRecords, (*restorer).addRefusals, makeRuns, (*restorer).loadTables} {
 			if err := step(r, ctx); err != nil {
 				return err
 			}
