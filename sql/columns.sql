@@ -9,6 +9,7 @@
 --   n_capsules: The signed number of capsules.
 --   subject_id: The publisher's name for what was measured. A subject is a kind, an id and a facet.
 --   facet: The part of the claim that tells apart subjects with one id; null if the kind has none.
+--   timeline_id: The subject as one key to join on: 32 hex digits of a hash of its kind, id and facet. Null only where an export withholds the subject.
 --   state: The measurement's result, in the publisher's words.
 --   observed_at: When the publisher measured; null if its text is not RFC 3339.
 --   run_id: The run's number, from 1.

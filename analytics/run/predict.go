@@ -26,7 +26,7 @@ func addPredictors(e *derive.Engine, set sql.Catalog) {
 		answers = append(answers, fmt.Sprintf("p%d.probability::DOUBLE", i))
 		joins = append(joins, fmt.Sprintf("POSITIONAL JOIN %s() AS p%d", d.Identifier(), i))
 	}
-	e.Add("named_inputs", derive.Query("named_inputs", "FROM inputs JOIN (SELECT capsule_key, capsule_id, subject_id, facet FROM arrivals) USING (capsule_key)", "inputs"))
+	e.Add("named_inputs", derive.Query("named_inputs", "FROM inputs JOIN (SELECT capsule_key, capsule_id, subject_id, facet, almanac.main.timeline_id_v1(kind, subject_id, facet) AS timeline_id FROM arrivals) USING (capsule_key)", "inputs"))
 	e.Add("answers", derive.Step{Reads: []string{inputs}, Make: func(ctx context.Context, db *schema.DB) (err error) {
 		if inputs == "named_inputs" {
 			if offered, err = schema.One[string](ctx, db, "SELECT string_agg(column_name, ', ') FROM (DESCRIBE almanac.main.prediction_inputs)"); err != nil {

@@ -76,8 +76,8 @@ func TestAWarehouseOfFormat1IsReadUpgradedAndGoesOn(t *testing.T) {
 	const asOf = "SET VARIABLE as_of = '2026-09-28 12:00:00+00'; "
 	testkit.Equal(t, "rows as of an earlier run", strings.Fields(d.must("almanac", "query", "--format", "csv", asOf+digest+" AS v"))[1], oldAnswer(t, asOf+digest))
 
-	// More days give what a warehouse that began in this release gives, and the old days' files stay.
-	oldDays := d.dayFiles()
+	// More days give what a warehouse that began in this release gives, and the old days' files keep every value.
+	d.must("cp", "-r", "export", "old-export")
 	d.must("almanac", "daily", "archive", "--show-subjects")
 	fresh := withFormat1(t)
 	for _, command := range []string{
@@ -94,10 +94,13 @@ func TestAWarehouseOfFormat1IsReadUpgradedAndGoesOn(t *testing.T) {
 	} {
 		testkit.Equal(t, query, d.value(query), fresh.value(query))
 	}
-	newDays := d.dayFiles()
-	for path, data := range oldDays {
-		testkit.Equal(t, path+" is as it was", bytes.Equal(newDays[path], data), true)
+	ask, release := d.hold("read_only")
+	for table := range strings.FieldsSeq("capsules reactions prediction_inputs predictions outcomes scores scoreboard state_counts") {
+		was, is := fmt.Sprintf("'%s/old-export/data/%s/*/*/*.parquet'", d.dir, table), fmt.Sprintf("'%s/export/data/%s/*/*/*.parquet'", d.dir, table)
+		columns := ask("SELECT string_agg(column_name, ', ') FROM (DESCRIBE FROM " + was + ")")
+		testkit.Equal(t, "rows lost from "+table, ask(fmt.Sprintf("SELECT count(*) FROM (FROM %s EXCEPT ALL SELECT %s FROM %s)", was, columns, is)), "0")
 	}
+	release()
 	d.must("almanac", "trust-index", "cycle", "--at", "2026-11-01")
 	d.must("almanac", "replay")
 	d.must("almanac", "verify", "export", "--key", "archive/did.json")

@@ -3,10 +3,10 @@
 --   is_shown: False if the subject is withheld; its name, state, time and body are then null.
 WITH arrived AS (
     -- The facet is the one that its run found, which a later list of kinds does not change.
-    SELECT capsule_key, cutoff, facet
+    SELECT capsule_key, cutoff, facet, timeline_id
     FROM almanac.store.reactions
     JOIN store.runs USING (run_id)
-    JOIN store.subjects USING (subject_key)
+    JOIN store.timelines USING (subject_key)
     WHERE reactions.run_id BETWEEN this_day().first_run AND this_day().last_run
 )
 SELECT
@@ -15,7 +15,8 @@ SELECT
     CASE WHEN is_shown THEN facet END AS facet,
     CASE WHEN is_shown THEN state END AS state,
     CASE WHEN is_shown THEN observed_at END AS observed_at,
-    CASE WHEN is_shown THEN body END AS body
+    CASE WHEN is_shown THEN body END AS body,
+    CASE WHEN is_shown THEN timeline_id END AS timeline_id
 FROM almanac.store.capsules
 JOIN arrived USING (capsule_key)
 JOIN shown_batches USING (batch_key)

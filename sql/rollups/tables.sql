@@ -3,6 +3,8 @@
 DROP SCHEMA IF EXISTS rollup CASCADE;
 CREATE SCHEMA rollup;
 
+CREATE TABLE rollup.timelines (run_id INTEGER NOT NULL, subject_key INTEGER NOT NULL, timeline_id VARCHAR NOT NULL);
+
 CREATE TABLE rollup.waiting (
     capsule_key BIGINT NOT NULL,
     run_id INTEGER NOT NULL,

@@ -15,7 +15,7 @@ SELECT
     capsule_id, batch_root, forecast.kind, forecast.run_id, forecast.cutoff, predictor, probability,
     store.basis_of(predictor, all_s, all_n, kind_s, kind_n, state_s, state_n, stand_in_s, stand_in_n) AS basis,
     latest.cutoff AS latest_outcome_at,
-    opens_at, closes_at, integrity_control, negative_control, control_reason, counterfactual
+    opens_at, closes_at, integrity_control, negative_control, control_reason, counterfactual, timeline_id
 FROM store.known_forecasts AS forecast
 JOIN store.batches USING (batch_key)
 JOIN store.known_controls USING (capsule_key)

@@ -14,6 +14,6 @@
 CREATE VIEW prediction_inputs AS
 SELECT
     capsule_id, cutoff, subjects.kind, subject_id, facet, state, observed_at,
-    all_n, all_s, kind_n, kind_s, state_n, state_s, subject_n, subject_s, last_outcome, stand_in_n, stand_in_s
+    all_n, all_s, kind_n, kind_s, state_n, state_s, subject_n, subject_s, last_outcome, stand_in_n, stand_in_s, timeline_id
 FROM store.known_forecasts
 JOIN store.subjects USING (subject_key);

@@ -2,5 +2,5 @@
 --
 --   predictor: The predictor's name and version.
 CREATE VIEW predictions AS
-SELECT capsule_id, kind, unnest(predictors) AS predictor, unnest(probabilities) AS probability, cutoff
+SELECT capsule_id, kind, unnest(predictors) AS predictor, unnest(probabilities) AS probability, cutoff, timeline_id
 FROM store.known_forecasts;

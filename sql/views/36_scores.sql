@@ -2,7 +2,7 @@
 CREATE VIEW scores AS
 WITH forecasts AS (
     SELECT
-        capsule_id, kind, cutoff, scored_at, outcome,
+        capsule_id, kind, cutoff, scored_at, outcome, timeline_id,
         is_hindcast(recorded_at, observation_at) AS is_hindcast,
         unnest(list_append(predictors, 'published')) AS predictor,
         unnest(list_append(probabilities, probability)) AS probability
@@ -13,5 +13,5 @@ SELECT
     capsule_id, kind, predictor, probability, outcome,
     brier(probability, outcome) AS brier,
     log_loss(probability, outcome) AS log_loss,
-    cutoff, scored_at, is_hindcast
+    cutoff, scored_at, is_hindcast, timeline_id
 FROM forecasts;

@@ -28,7 +28,8 @@ SELECT
     state AS to_state,
     observed_at,
     lag(observed_at) OVER timeline AS previous_observed_at,
-    capsule_id
+    capsule_id,
+    timeline_id(kind, subject_id, facet) AS timeline_id
 FROM corrected
 WHERE NOT is_ambiguous
 WINDOW timeline AS (PARTITION BY kind, subject_id, facet ORDER BY observed_at)

@@ -8,6 +8,10 @@
 --   counterfactual: The change that flips the state, as in reactions.
 --   evidence: Each document that was read: url, body, and the failure if there was one.
 CREATE VIEW probes AS
-SELECT capsule_id, probed_at, run_id, is_live, result, reason, counterfactual, evidence
+SELECT capsule_id, probed_at, probes.run_id, is_live, result, reason, counterfactual, evidence, timeline_id
 FROM store.probes
-WHERE getvariable('as_of') IS NULL OR run_id IN (SELECT run_id FROM store.known_runs);
+JOIN store.batches USING (batch_root)
+JOIN store.capsules USING (batch_key, capsule_id)
+JOIN store.reactions USING (capsule_key)
+JOIN store.timelines USING (subject_key)
+WHERE getvariable('as_of') IS NULL OR probes.run_id IN (SELECT run_id FROM store.known_runs);

@@ -136,7 +136,7 @@ func TestTheRealFilesExportNoSubjectUntilAsked(t *testing.T) {
 	o, sources := newOperator(t, ""), []string{testkit.Data(t, "real/batches"), testkit.Data(t, "real/index")}
 	o.keys, o.isShown = nil, false
 	o.daily(sources...)
-	const subjects = "SELECT subject_id FROM capsules UNION SELECT 'BENJI'"
+	const subjects = "SELECT subject_id FROM capsules UNION SELECT timeline_id FROM capsules UNION SELECT 'BENJI'"
 	testkit.Equal(t, "files with a subject", fmt.Sprint(o.mentions(subjects)), "[]")
 	testkit.Equal(t, "a mean before any score", gjson.GetBytes(testkit.ReadFile(t, o.out+"/api/latest.json"), "headline").Raw, "null")
 	o.with(func(db *schema.DB) {

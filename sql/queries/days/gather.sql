@@ -1,7 +1,7 @@
 -- Gathers what one day's runs froze and resolved, with withheld subjects taken out, so that no file made from these tables can leak one.
 
 CREATE OR REPLACE TABLE store.known_statuses AS
-SELECT forecast.* REPLACE (CASE WHEN is_shown THEN observation_key END AS observation_key)
+SELECT forecast.* REPLACE (CASE WHEN is_shown THEN observation_key END AS observation_key, CASE WHEN is_shown THEN timeline_id END AS timeline_id)
 FROM bounded_statuses AS forecast
 JOIN shown_batches USING (batch_key)
 WHERE resolution IS NULL OR resolving_run_id >= this_day().first_run
