@@ -5,6 +5,19 @@ CREATE SCHEMA rollup;
 
 CREATE TABLE rollup.timelines (run_id INTEGER NOT NULL, subject_key INTEGER NOT NULL, timeline_id VARCHAR NOT NULL);
 
+-- last_key is the spell's last capsule, and next_key the one that ended it.
+CREATE TABLE rollup.spells (
+    subject_key INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    started_at TIMESTAMPTZ NOT NULL,
+    ended_at TIMESTAMPTZ,
+    n_observations BIGINT NOT NULL,
+    last_observed_at TIMESTAMPTZ NOT NULL,
+    last_key BIGINT NOT NULL,
+    next_state VARCHAR,
+    next_key BIGINT
+);
+
 CREATE TABLE rollup.waiting (
     capsule_key BIGINT NOT NULL,
     run_id INTEGER NOT NULL,

@@ -17,6 +17,7 @@ CREATE VIEW listings AS FROM almanac.store.listings;
 CREATE VIEW batches AS FROM almanac.store.batches;
 CREATE VIEW copies AS FROM almanac.store.copies;
 CREATE VIEW stand_ins AS FROM almanac.store.stand_ins;
+CREATE VIEW capsule_ids AS SELECT capsule_key, capsule_id FROM almanac.store.capsules;
 CREATE VIEW capsules AS FROM almanac.store.capsules WHERE capsule_key BETWEEN first_key() AND last_key();
 
 CREATE VIEW earlier_runs AS FROM almanac.store.runs WHERE run_id < first_run();

@@ -1,0 +1,1 @@
+FROM spells_of_v1('store.reactions', 'store.capsules');

@@ -1,0 +1,25 @@
+-- One row per spell. New capsules carry a subject's last spell on, unless one reaches back into its past: then its spells are all derived again.
+WITH lasting AS (
+    FROM earlier_spells WHERE ended_at IS NULL
+),
+restated AS (
+    SELECT DISTINCT subject_key FROM reactions JOIN lasting USING (subject_key) WHERE observed_at <= last_observed_at
+),
+carried_on AS (
+    FROM lasting ANTI JOIN restated USING (subject_key)
+),
+spell_readings AS (
+    SELECT subject_key, capsule_key, run_id, observed_at, state FROM reactions
+    UNION ALL
+    SELECT subject_key, capsule_key, run_id, observed_at, state FROM earlier_reactions SEMI JOIN restated USING (subject_key)
+    UNION ALL
+    SELECT subject_key, last_key, 0, last_observed_at, state FROM carried_on
+)
+SELECT spell.* REPLACE (
+    coalesce(carried_on.started_at, spell.started_at) AS started_at,
+    coalesce(carried_on.n_observations - 1, 0) + spell.n_observations AS n_observations
+)
+FROM spells_of('spell_readings', 'capsule_ids') AS spell
+LEFT JOIN carried_on ON carried_on.subject_key = spell.subject_key AND carried_on.last_observed_at = spell.started_at
+UNION ALL BY NAME
+FROM earlier_spells ANTI JOIN restated USING (subject_key) WHERE ended_at IS NOT NULL;

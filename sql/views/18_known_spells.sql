@@ -1,0 +1,34 @@
+-- One row per subject and spell; a subject without one has a row of nulls.
+--
+-- The rolled-up spells are those of the latest run. They are derived again for an earlier time, and for a subject with a capsule that waits.
+CREATE MACRO store.known_spells() AS TABLE
+WITH waiting_readings AS MATERIALIZED (
+    SELECT capsule_key, observed_at, state, kind, subject_id, facet(claim, facet_member) AS facet, timeline_id(kind, subject_id, facet) AS timeline_id
+    FROM store.waiting_capsules
+),
+seen AS NOT MATERIALIZED (
+    SELECT subject_key, timeline_id, kind, subject_id, facet FROM store.timelines SEMI JOIN store.known_runs USING (run_id)
+),
+-- One that no run has seen gets a key below all others.
+waiting_subjects AS MATERIALIZED (
+    SELECT coalesce(subject_key, -row_number() OVER ())::INTEGER AS subject_key, waiting.*
+    FROM (SELECT DISTINCT timeline_id, kind, subject_id, facet FROM waiting_readings) AS waiting
+    LEFT JOIN seen USING (timeline_id)
+),
+spell_readings AS NOT MATERIALIZED (
+    SELECT subject_key, capsule_key, run_id, observed_at, state
+    FROM store.reactions SEMI JOIN store.known_runs USING (run_id)
+    WHERE getvariable('as_of') IS NOT NULL
+    UNION ALL
+    SELECT subject_key, capsule_key, run_id, observed_at, state
+    FROM store.reactions SEMI JOIN waiting_subjects USING (subject_key)
+    UNION ALL
+    SELECT subject_key, capsule_key, 2147483647, observed_at, state
+    FROM waiting_readings JOIN waiting_subjects USING (timeline_id)
+)
+FROM (FROM seen UNION ALL FROM waiting_subjects WHERE subject_key < 0)
+LEFT JOIN (
+    FROM rollup.spells ANTI JOIN waiting_subjects USING (subject_key) WHERE getvariable('as_of') IS NULL
+    UNION ALL BY NAME
+    FROM spells_of('spell_readings', 'store.capsules')
+) USING (subject_key);
