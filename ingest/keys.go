@@ -12,8 +12,14 @@ import (
 	"almanac/schema"
 )
 
-// ReadKey reads FILE or FILE#FRAGMENT, where FILE is a DID document.
+// ReadKey is ReadKeys for a document of one key.
 func ReadKey(argument string) (wire.Key, error) {
+	keys, err := ReadKeys(argument)
+	return append(keys, wire.Key{})[0], err
+}
+
+// ReadKeys reads FILE or FILE#FRAGMENT, where FILE is a DID document.
+func ReadKeys(argument string) (wire.Keys, error) {
 	path, fragment := argument, ""
 	if _, err := os.Stat(argument); err != nil {
 		if i := strings.LastIndexByte(argument, '#'); i >= 0 {
@@ -22,13 +28,13 @@ func ReadKey(argument string) (wire.Key, error) {
 	}
 	data, err := source.ReadDocument(path)
 	if err != nil {
-		return wire.Key{}, err
+		return nil, err
 	}
-	key, err := wire.ParseKey(data, fragment)
+	keys, err := wire.ParseKeys(data, fragment)
 	if err != nil {
-		return key, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return key, nil
+	return keys, nil
 }
 
 // trustedKeys gives the keys of the one publisher that the warehouse follows:

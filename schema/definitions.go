@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"almanac/internal/manifest"
@@ -150,9 +149,9 @@ func (db *DB) Define(ctx context.Context, definitions sql.Catalog, temporary boo
 
 // KindsQuery selects the schedules and facets that a set of definitions gives.
 func KindsQuery(set sql.Catalog) string {
-	var parts []string
+	lists := "SELECT NULL AS meet_days WHERE false" // a list may leave that column out
 	for _, d := range set.Of(sql.Kinds) {
-		parts = append(parts, "SELECT kind::VARCHAR AS kind, facet::VARCHAR AS facet, period_days::INTEGER AS period_days, window_days::INTEGER AS window_days FROM "+d.Identifier()+"()")
+		lists += " UNION ALL BY NAME FROM " + d.Identifier() + "()"
 	}
-	return strings.Join(parts, " UNION ALL ")
+	return "SELECT kind::VARCHAR AS kind, facet::VARCHAR AS facet, period_days::DOUBLE AS period_days, window_days::DOUBLE AS window_days, meet_days::DOUBLE AS meet_days FROM (" + lists + ")"
 }

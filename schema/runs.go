@@ -19,9 +19,12 @@ func (db *DB) Publisher(ctx context.Context) (string, error) {
 	return One[string](ctx, db, "SELECT split_part(min(id), '#', 1) FROM store.keys")
 }
 
-// LedgerTables are the tables of schema store that neither the signed files nor
+// LedgerTables are the tables that neither the signed files nor
 // a manifest give again, and that a backup therefore copies.
-var LedgerTables = []string{"store.events", "store.faults", "store.imports", "store.inherited_faults", "store.kept", "store.probes", "store.shown", "store.sources"}
+var LedgerTables = []string{
+	"store.events", "store.faults", "store.imports", "store.inherited_faults", "store.kept", "store.probes", "store.shown", "store.sources",
+	"observed.files", "observed.sources", "observed.words",
+}
 
 // NoRunOn is the error for a day that has no run.
 func NoRunOn(day string) error {

@@ -22,8 +22,8 @@ func tryKinds(ctx context.Context, db *schema.DB, set sql.Catalog, d sql.Definit
 	if err != nil {
 		return withoutQuery(err)
 	}
-	if !slices.Equal(slices.Sorted(slices.Values(columns)), kindColumns) {
-		return fmt.Errorf("found the columns %s, wanted kind, facet, period_days and window_days", strings.Join(columns, ", "))
+	if found := slices.Sorted(slices.Values(columns)); !slices.Equal(found, kindColumns) && !slices.Equal(found, slices.Insert(slices.Clone(kindColumns), 2, "meet_days")) {
+		return fmt.Errorf("found the columns %s, wanted kind, facet, period_days and window_days, and perhaps meet_days", strings.Join(columns, ", "))
 	}
 	var owners []string
 	for _, other := range set.Of(sql.Kinds) {

@@ -17,7 +17,8 @@ func dailyCommand(a *app) *cobra.Command {
 		Use:   "daily [SOURCE...]",
 		Short: "Ingest, run, export and, if asked, publish",
 		Long: `Ingest, run and export; with --publish, also publish. This is the one command
-to put in cron. Without sources it reads the publisher's two Hub archives and its site.
+to put in cron. Without sources it reads again those of ` + "`observe`" + `, in a warehouse which that
+made, and otherwise the publisher's two Hub archives and its site.
 
 Neither a refused batch nor a source that fails stops it: it finishes the job, and
 then exits with status 3 or 1. With --publish and no warehouse, it first restores
@@ -45,16 +46,19 @@ the warehouse from the published dataset.`,
 		}
 		o.Cutoff = cutoff.Time
 		done, err := a.jobs().Daily(command.Context(), o)
-		if done.Ingest == nil {
+		if done.Ingest == nil && done.Observed == nil {
 			return err
 		}
-		return faultsIf(done.Ingest.HasNewRefusals(), errors.Join(err, report(a, done, describeDaily)))
+		return faultsIf(done.Ingest != nil && done.Ingest.HasNewRefusals(), errors.Join(err, report(a, done, describeDaily)))
 	}
 	return command
 }
 
 func describeDaily(p *page, r jobs.DailyReport) {
 	describeIf(p, r.Restore, describeRestore)
+	for _, source := range r.Observed {
+		describeReading(p, source)
+	}
 	describeIf(p, r.Ingest, describeIngest)
 	if len(r.Probes) > 0 {
 		p.field("Probed", "%s", text.Count(len(r.Probes), "agent card"))

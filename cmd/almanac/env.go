@@ -12,8 +12,9 @@ import (
 // jobs gives the jobs their warehouse and their way to the network.
 func (a *app) jobs() jobs.Env {
 	return jobs.Env{
-		Warehouse: a.options,
-		Progress:  a.progress(),
+		Warehouse:  a.options,
+		Progress:   a.progress(),
+		SigningKey: a.getenv("ALMANAC_KEY"),
 		Remote: source.Remote{
 			Hub:  sync.OnceValues(a.hub),
 			HTTP: a.http,

@@ -34,11 +34,11 @@ func (f *sourceFlags) add(command *cobra.Command) {
 func (f *sourceFlags) options(sources []string) (ingest.Options, error) {
 	o := ingest.Options{Sources: sources, ShowSubjects: f.showSubjects, SourceTimeout: f.timeout.Duration}
 	for _, argument := range f.keys {
-		key, err := ingest.ReadKey(argument)
+		keys, err := ingest.ReadKeys(argument)
 		if err != nil {
 			return o, err
 		}
-		o.Keys = append(o.Keys, key)
+		o.Keys = append(o.Keys, keys...)
 	}
 	return o, nil
 }

@@ -24,7 +24,7 @@ var (
 	capsulesName = regexp.MustCompile(`(?i)\.(jsonl|ndjson|parquet)(\.gz)?$|^capsules\.(json|gz|json\.gz)$`)
 	documentName = regexp.MustCompile(`(?i)(record|index).*\.json$`)
 	// The unpublished 0.1 formats are recognised, so that they can be refused by name.
-	documentSchema = regexp.MustCompile(`^csoai\.(?:measurement-capsule|venturi-capsule|venturi)-(batch|index)/`)
+	documentSchema = regexp.MustCompile(`^(?:csoai\.(?:measurement-capsule|venturi-capsule|venturi)|almanac\.(?:observation|correction))-(batch|index)/`)
 )
 
 func isSidecar(name string) bool {

@@ -2,12 +2,15 @@ package table
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"almanac/internal/hub"
 )
@@ -22,18 +25,27 @@ type Source struct {
 }
 
 // File is a file on disk, with what messages call it.
-type File struct{ Name, Path string }
+type File struct {
+	Name, Path string
+	// Time is when it was written: its modification time, or that of the Hub's commit.
+	Time time.Time
+}
 
-// WithSource finds a file, a folder or a glob, local or at hf://, and holds any downloads while work takes.
+// WithSource finds a file, a folder or a glob, local or at hf://, or standard input for -, and holds any downloads while work takes.
 func WithSource[T any](ctx context.Context, name string, connect func() (*hub.Client, error), work func(Source) (T, error)) (result T, err error) {
 	source := Source{Name: name}
-	if strings.Contains(name, "://") {
+	if strings.Contains(name, "://") || name == "-" {
 		folder, err := os.MkdirTemp("", "almanac-download-")
 		if err != nil {
 			return result, err
 		}
 		defer os.RemoveAll(folder)
-		if err := source.download(ctx, connect, folder); err != nil {
+		if name == "-" {
+			err = source.spool(os.Stdin, folder)
+		} else {
+			err = source.download(ctx, connect, folder)
+		}
+		if err != nil {
 			return result, err
 		}
 	} else if err := source.search(); err != nil {
@@ -68,7 +80,7 @@ func splitGlob(pattern string) (root string, matches func(path string) bool) {
 
 func (s *Source) search() error {
 	if info, err := os.Stat(s.Name); err == nil && !info.IsDir() {
-		s.Files = []File{{Name: s.Name, Path: s.Name}}
+		s.Files = []File{{Name: s.Name, Path: s.Name, Time: info.ModTime()}}
 		return nil
 	}
 	root, matches := splitGlob(filepath.Clean(s.Name))
@@ -76,11 +88,25 @@ func (s *Source) search() error {
 		return fmt.Errorf("%s does not exist", root)
 	}
 	return filepath.WalkDir(filepath.Clean(root)+"/", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && matches(path) {
-			s.Files = append(s.Files, File{Name: path, Path: path})
+		if err != nil || entry.IsDir() || !matches(path) {
+			return err
+		}
+		info, err := os.Stat(path)
+		if err == nil {
+			s.Files = append(s.Files, File{Name: path, Path: path, Time: info.ModTime()})
 		}
 		return err
 	})
+}
+
+func (s *Source) spool(input io.Reader, folder string) error {
+	file, err := os.Create(filepath.Join(folder, "input"))
+	if err != nil {
+		return err
+	}
+	s.Files = []File{{Name: "standard input", Path: file.Name(), Time: time.Now()}}
+	_, err = io.Copy(file, input)
+	return errors.Join(err, file.Close())
 }
 
 func (s *Source) download(ctx context.Context, connect func() (*hub.Client, error), folder string) error {
@@ -106,7 +132,7 @@ func (s *Source) download(ctx context.Context, connect func() (*hub.Client, erro
 		if !matches(entry.Path) {
 			continue
 		}
-		file := File{Name: entry.Path, Path: filepath.Join(folder, fmt.Sprint(i))}
+		file := File{Name: entry.Path, Path: filepath.Join(folder, fmt.Sprint(i)), Time: revision.Time}
 		if err := client.Download(ctx, address.Repo, s.Commit, entry, file.Path, nil); err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"almanac/internal/fetch"
 )
@@ -18,6 +19,8 @@ type Revision struct {
 	Commit  string // 40 hex digits
 	Private bool
 	Gated   bool
+	// Time is the commit's. It is zero if the Hub did not say.
+	Time time.Time
 }
 
 // IsOpen reports whether anyone may read the repository.
@@ -27,9 +30,10 @@ func (r Revision) IsOpen() bool { return !r.Private && !r.Gated }
 // whose files the token may not read.
 func (c *Client) Revision(ctx context.Context, repo Repo, revision string) (Revision, error) {
 	type description struct {
-		SHA     string
-		Private *bool
-		Gated   json.RawMessage // false, "auto" or "manual"
+		SHA          string
+		Private      *bool
+		LastModified string
+		Gated        json.RawMessage // false, "auto" or "manual"
 	}
 	subject := Address{Repo: repo, Revision: revision}.String()
 	reply, _, err := call[description](ctx, c, subject, fetch.Request{URL: c.apiURL(repo, "revision/"+url.PathEscape(revision))})
@@ -43,7 +47,8 @@ func (c *Client) Revision(ctx context.Context, repo Repo, revision string) (Revi
 	if reply.Private == nil {
 		return Revision{}, fmt.Errorf("%s: the Hub did not say whether the dataset is private", subject)
 	}
-	return Revision{Commit: reply.SHA, Private: *reply.Private, Gated: string(reply.Gated) != "false"}, nil
+	committed, _ := time.Parse(time.RFC3339, reply.LastModified) // few callers need it, and they say so if it is missing
+	return Revision{Commit: reply.SHA, Time: committed, Private: *reply.Private, Gated: string(reply.Gated) != "false"}, nil
 }
 
 // ReadFile returns a file of at most limit bytes at a commit, checked against the

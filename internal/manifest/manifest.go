@@ -40,6 +40,9 @@ type Manifest struct {
 	FormatVersion int    `json:"format_version"`
 	Publisher     string `json:"publisher"`
 	IsSynthetic   bool   `json:"is_synthetic"`
+	// IsObserved is set for a history that `observe` made from its owner's tables.
+	IsObserved bool `json:"is_observed,omitzero"`
+	Dataset Dataset `json:"dataset,omitzero"`
 
 	Runs                []Run           `json:"runs"`
 	Definitions         []Definition    `json:"definitions"`

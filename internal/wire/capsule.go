@@ -32,6 +32,8 @@ type Capsule struct {
 	// Body is the canonical line.
 	Body                 string
 	Kind, Subject, State string
+	// IsObservation is set for a row of a user's table, to which the publisher's bans and controls do not apply.
+	IsObservation bool
 	// Claim, Declared, Observed and Differential are those members.
 	Claim, Declared, Observed, Differential Value
 
@@ -138,9 +140,11 @@ func capsuleOf(root Value) (Capsule, error) {
 			c.Differential = member
 		}
 	}
-	switch {
-	case schema != CapsuleSchema02 && schema != CapsuleSchema03:
-		return c, unknownSchema(schema, CapsuleSchema02+" or /0.3")
+	switch c.IsObservation = schema == ObservationSchema; {
+	case root.in.forbidden != nil && !c.IsObservation:
+		return c, root.in.forbidden
+	case schema != CapsuleSchema02 && schema != CapsuleSchema03 && !c.IsObservation:
+		return c, unknownSchema(schema, CapsuleSchema02+" or /0.3, or "+ObservationSchema)
 	case c.StatedID == "" || c.Kind == "" || c.State == "" || !subject.IsString():
 		return c, errors.New("capsule_id, kind, subject_id and measurement_state must all be strings")
 	case authority != NoAuthority:
@@ -171,9 +175,9 @@ type provision struct {
 var provisionID = regexp.MustCompile(`^3\d{4}[RLD]\d{4}:-?\d+$`)
 
 func checkProvisions(schema string, text []byte) error {
-	if schema == CapsuleSchema02 {
+	if schema != CapsuleSchema03 {
 		if text != nil {
-			return errors.New("a 0.2 capsule must not have provisions")
+			return errors.New("only a 0.3 capsule may have provisions")
 		}
 		return nil
 	}

@@ -64,7 +64,7 @@ func (s Signed) Index(keys Keys) (Index, error) {
 		return index, err
 	}
 	index.KeyID, index.AsOf = keyID, index.AsOf.Truncate(time.Microsecond)
-	if index.Schema != IndexSchema02 && index.Schema != IndexSchema03 && (unreadable == nil || index.Schema != "") {
+	if index.Schema != IndexSchema02 && index.Schema != IndexSchema03 && !index.isOurs() && (unreadable == nil || index.Schema != "") {
 		err = unknownSchema(index.Schema, IndexSchema02+" or /0.3")
 	}
 	if err = cmp.Or(err, unreadable, index.checkSums(payload)); err != nil {
@@ -100,16 +100,21 @@ func (x *Index) CheckLeaves(ids []Hash) error {
 	return nil
 }
 
+func (x *Index) isOurs() bool {
+	return x.Schema == ObservationIndexSchema || x.Schema == CorrectionIndexSchema
+}
+
 // Day is the UTC date that the index is for.
 func (x *Index) Day() string { return cmp.Or(x.Date, x.AsOf.UTC().Format(time.DateOnly)) }
 
 // CheckLink checks the chain between the index and the one it names as Previous.
 func (x *Index) CheckLink(previous *Index) error {
+	if err := cmp.Or(expect("chain: prev_index_root", x.PreviousRoot, previous.Root), expect("chain: chain_seq", x.Sequence, previous.Sequence+1)); err != nil || x.isOurs() {
+		return err
+	}
 	from, fromErr := time.Parse(time.DateOnly, previous.Day())
 	to, toErr := time.Parse(time.DateOnly, x.Day())
 	return cmp.Or(fromErr, toErr,
-		expect("chain: prev_index_root", x.PreviousRoot, previous.Root),
-		expect("chain: chain_seq", x.Sequence, previous.Sequence+1),
 		expect("chain: prev_date", x.PreviousDate, previous.Day()),
 		expect("chain: gap_days", x.GapDays, int(to.Sub(from).Hours()/24)-1))
 }

@@ -71,19 +71,22 @@ type verificationMethod struct {
 	} `json:"publicKeyJwk"`
 }
 
-// DIDDocumentOf is the document that ParseKey reads key from.
-func DIDDocumentOf(key Key) DIDDocument {
-	method := verificationMethod{ID: key.ID}
-	method.JWK.Type, method.JWK.Curve, method.JWK.X = "OKP", "Ed25519", key.X
-	return DIDDocument{ID: Publisher(key.ID), Methods: []verificationMethod{method}}
+// DIDDocumentOf is the document that ParseKeys reads keys of one publisher from.
+func DIDDocumentOf(keys ...Key) DIDDocument {
+	document := DIDDocument{ID: Publisher(keys[0].ID), Methods: make([]verificationMethod, len(keys))}
+	for i, key := range keys {
+		method := &document.Methods[i]
+		method.ID, method.JWK.Type, method.JWK.Curve, method.JWK.X = key.ID, "OKP", "Ed25519", key.X
+	}
+	return document
 }
 
-// ParseKey takes one key from a DID document. The fragment may be empty only
-// if there is no choice, since a publisher's other keys serve other purposes.
-func ParseKey(data []byte, fragment string) (Key, error) {
+// ParseKeys takes the key with that fragment from a DID document. Without a fragment it takes all
+// of an observer's keys; a publisher's must then leave no choice, since its other keys serve other purposes.
+func ParseKeys(data []byte, fragment string) (Keys, error) {
 	var document DIDDocument
 	if err := decode(data, &document); err != nil {
-		return Key{}, err
+		return nil, err
 	}
 	var keys Keys
 	for _, method := range document.Methods {
@@ -97,14 +100,18 @@ func ParseKey(data []byte, fragment string) (Key, error) {
 	key, found := keys.Find(document.ID + "#" + fragment)
 	switch {
 	case len(keys) == 0:
-		return Key{}, errors.New("found no Ed25519 publicKeyJwk under verificationMethod, wanted a DID document")
-	case fragment == "" && len(keys) == 1:
-		key = keys[0]
-	case fragment == "":
-		return Key{}, fmt.Errorf("the document has %d keys; name one as FILE#FRAGMENT: %s", len(keys), keys)
-	case !found:
-		return Key{}, fmt.Errorf("no such key: found #%s, wanted %s", fragment, keys)
+		return nil, errors.New("found no Ed25519 publicKeyJwk under verificationMethod, wanted a DID document")
+	case fragment == "" && len(keys) > 1 && !IsObserver(document.ID):
+		return nil, fmt.Errorf("the document has %d keys; name one as FILE#FRAGMENT: %s", len(keys), keys)
+	case fragment != "" && !found:
+		return nil, fmt.Errorf("no such key: found #%s, wanted %s", fragment, keys)
+	case fragment != "":
+		keys = Keys{key}
 	}
-	_, err := key.public()
-	return key, err
+	for _, key := range keys {
+		if _, err := key.public(); err != nil {
+			return nil, err
+		}
+	}
+	return keys, nil
 }

@@ -72,8 +72,11 @@ func (s Signed) Record(keys Keys) (Record, error) {
 	return record, nil
 }
 
-// Admit checks that a capsule is of the batch's one kind.
+// Admit checks that a capsule is of the batch's one kind, and that only an observer's is spared the publisher's bans.
 func (r *Record) Admit(c *Capsule) error {
+	if c.IsObservation && !IsObserver(r.KeyID) {
+		return Mismatch("the signer of an observation", Publisher(r.KeyID), "an identity that begins "+ObserverMethod)
+	}
 	return expect("capsule is not of its batch's kind", c.Kind, r.Kind)
 }
 

@@ -23,6 +23,8 @@ type scanner struct {
 	nodes     []node
 	// escape is the offset of the next backslash, or of the end: most lines have none.
 	escape int
+	// forbidden is the first key or value that the publisher's schemas ban.
+	forbidden error
 }
 
 // node is one value, line[start:end]. It is followed by those inside it, up to the one at next.
@@ -57,8 +59,8 @@ func (s *scanner) value(name, i, depth int) (end int, err error) {
 	s.nodes = append(s.nodes, node{name: int32(name), start: int32(i)})
 	switch first := s.peek(i); {
 	case first == '"':
-		if end, err = s.text(i); err == nil {
-			err = checkValue(s.line[i:end])
+		if end, err = s.text(i); err == nil && s.forbidden == nil {
+			s.forbidden = checkValue(s.line[i:end])
 		}
 	case first != '{' && first != '[':
 		end, err = s.scalar(i)
@@ -88,8 +90,8 @@ func (s *scanner) object(i, depth int) (int, error) {
 			return 0, errNotPlain
 		}
 		previous = name
-		if err := checkKey(name); err != nil {
-			return 0, err
+		if s.forbidden == nil {
+			s.forbidden = checkKey(name)
 		}
 		end, err := s.value(i, colon+1, depth)
 		if err != nil {

@@ -119,12 +119,12 @@ func TestDocumentRefusals(t *testing.T) {
 func TestParseKey(t *testing.T) {
 	document, err := os.ReadFile(testkit.Data(t, "real/keys/did.json"))
 	testkit.Check(t, err)
-	key, err := wire.ParseKey(document, "board-attestation-1")
+	keys, err := wire.ParseKeys(document, "board-attestation-1")
 	testkit.Check(t, err)
-	testkit.Equal(t, "key", key, wire.BoardKey)
-	_, err = wire.ParseKey(document, "")
+	testkit.Equal(t, "keys", slices.Equal(keys, wire.Keys{wire.BoardKey}), true)
+	_, err = wire.ParseKeys(document, "")
 	testkit.Fails(t, err, "name one as FILE#FRAGMENT")
-	_, err = wire.ParseKey(document, "board")
+	_, err = wire.ParseKeys(document, "board")
 	testkit.Fails(t, err, "no such key")
 }
 

@@ -8,7 +8,7 @@ CREATE TABLE store.definition_sets (definition_set VARCHAR NOT NULL, name VARCHA
 CREATE TABLE store.original_definitions (name VARCHAR NOT NULL, role VARCHAR NOT NULL, text VARCHAR NOT NULL, fingerprint VARCHAR NOT NULL, is_built_in BOOLEAN NOT NULL, added_at TIMESTAMPTZ);
 
 -- The current schedules and facets, for the views. A run evaluates its own definitions instead.
-CREATE TABLE store.kinds (kind VARCHAR NOT NULL, facet VARCHAR, period_days INTEGER, window_days INTEGER);
+CREATE TABLE store.kinds (kind VARCHAR NOT NULL, facet VARCHAR, period_days DOUBLE, window_days DOUBLE, meet_days DOUBLE);
 
 CREATE TABLE store.stand_ins (
     stand_in_id INTEGER NOT NULL,

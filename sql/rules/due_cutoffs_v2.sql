@@ -10,7 +10,7 @@ WITH unlisted_days AS (
     GROUP BY utc_date(as_of)
 ),
 cutoffs AS (
-    SELECT as_of AS cutoff FROM indexes
+    SELECT as_of AS cutoff FROM indexes WHERE schema IS DISTINCT FROM 'almanac.correction-index/1' -- corrections join the next run
     UNION
     SELECT cutoff FROM unlisted_days
 ),

@@ -61,6 +61,7 @@ func site() http.Handler {
 	mux.HandleFunc("/stalling", func(w http.ResponseWriter, r *http.Request) {
 		w.(http.Flusher).Flush()
 		<-r.Context().Done()
+		panic(http.ErrAbortHandler) // a clean end could reach the client before its own timeout does
 	})
 	return mux
 }

@@ -99,6 +99,9 @@ func (k *Checker) Check(c *wire.Capsule) (result Result) {
 }
 
 func (k *Checker) check(c *wire.Capsule) Result {
+	if c.IsObservation {
+		return Result{NotApplicable, "its state is given, not derived", Counterfactual{Sentence: "The state changes if its source says another."}}
+	}
 	m, ok := mirrors[c.Kind]
 	if !ok {
 		m = unknownKind

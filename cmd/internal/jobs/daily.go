@@ -14,12 +14,13 @@ import (
 	"almanac/exports/folder"
 	"almanac/exports/publish"
 	"almanac/ingest"
+	"almanac/ingest/observations"
 	"almanac/internal/hub"
 )
 
 // DailyOptions are the options of the daily job's stages.
 type DailyOptions struct {
-	// Ingest's sources default to the publisher's.
+	// Ingest's sources default to those that `observe` remembers, or else the publisher's.
 	Ingest ingest.Options
 	Cutoff time.Time
 	Probe  bool
@@ -31,22 +32,19 @@ type DailyOptions struct {
 
 // DailyReport has the report of each stage that was done.
 type DailyReport struct {
-	Restore *Restored              `json:"restore,omitzero"`
-	Ingest  *ingest.Report         `json:"ingest,omitzero"`
-	Probes  []controls.ProbeResult `json:"probes,omitzero"`
-	Run     *run.Report            `json:"run,omitzero"`
-	Export  *folder.Report         `json:"export,omitzero"`
-	Publish *publish.Report        `json:"publish,omitzero"`
+	Restore  *Restored              `json:"restore,omitzero"`
+	Observed []observations.Report  `json:"observed,omitzero"`
+	Ingest   *ingest.Report         `json:"ingest,omitzero"`
+	Probes   []controls.ProbeResult `json:"probes,omitzero"`
+	Run      *run.Report            `json:"run,omitzero"`
+	Export   *folder.Report         `json:"export,omitzero"`
+	Publish  *publish.Report        `json:"publish,omitzero"`
 }
 
 // Daily ingests, runs, exports and publishes. Neither a refused batch nor a source that fails
 // stops it, since a run waits for batches that may yet come; the source's error is returned at the end.
 func (e Env) Daily(ctx context.Context, o DailyOptions) (r DailyReport, err error) {
-	// The stages take the warehouse in turn, and a second job must not come between them.
-	if err := os.MkdirAll(filepath.Dir(e.Warehouse.Path), 0o755); err != nil {
-		return r, err
-	}
-	unlock, err := e.Warehouse.Lock(ctx, e.Warehouse.Path+".job")
+	unlock, err := e.lockJob(ctx)
 	if err != nil {
 		return r, err
 	}
@@ -57,20 +55,11 @@ func (e Env) Daily(ctx context.Context, o DailyOptions) (r DailyReport, err erro
 			return r, err
 		}
 	}
-	if len(o.Ingest.Sources) == 0 {
-		o.Ingest.Sources = e.Remote.DefaultSources()
-	}
-	loaded, err := e.Ingest(ctx, o.Ingest)
-	if failed, ok := errors.AsType[*ingest.SourcesError](err); ok && e.hasWarehouse() {
-		defer func() { err = errors.Join(failed, err) }()
-		err = nil
-	}
-	if err == nil || loaded.HasChanged() {
-		r.Ingest = &loaded
-	}
+	failed, err := e.load(ctx, o.Ingest, &r)
 	if err != nil {
 		return r, err
 	}
+	defer func() { err = errors.Join(failed, err) }()
 	if o.Probe {
 		if r.Probes, err = e.Probe(ctx, agentcard.NewLive()); err != nil {
 			return r, err
@@ -85,6 +74,38 @@ func (e Env) Daily(ctx context.Context, o DailyOptions) (r DailyReport, err erro
 	o.Publish.Dir = o.Export.Dir
 	r.Publish, err = done(e.Publish(ctx, *o.Publish, o.Supersede, true))
 	return r, err
+}
+
+// load reads the sources that were given, or else those that `observe` remembers, or else the publisher's.
+// It gives the failures of sources apart from an error that ends the job.
+func (e Env) load(ctx context.Context, o ingest.Options, r *DailyReport) (failed, err error) {
+	if len(o.Sources) == 0 {
+		remembered, isObserved, err := e.rememberedSources(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if isObserved {
+			r.Observed, failed = e.observeAgain(ctx, remembered, o)
+			return failed, ctx.Err()
+		}
+		o.Sources = e.Remote.DefaultSources()
+	}
+	loaded, err := e.Ingest(ctx, o)
+	if _, isOfSources := errors.AsType[*ingest.SourcesError](err); isOfSources && e.hasWarehouse() {
+		failed, err = err, nil
+	}
+	if err == nil || loaded.HasChanged() {
+		r.Ingest = &loaded
+	}
+	return failed, err
+}
+
+// lockJob keeps a second job from coming between the stages of one, which take the warehouse in turn.
+func (e Env) lockJob(ctx context.Context) (unlock func() error, err error) {
+	if err := os.MkdirAll(filepath.Dir(e.Warehouse.Path), 0o755); err != nil {
+		return nil, err
+	}
+	return e.Warehouse.Lock(ctx, e.Warehouse.Path+".job")
 }
 
 // done gives a stage's report only if the stage succeeded.

@@ -27,6 +27,8 @@ type Env struct {
 	Warehouse schema.Options
 	Remote    ingest.Remote
 	Progress  progress.Display
+	// SigningKey is the private key of `observe`, if it is not the file beside the warehouse.
+	SigningKey string
 }
 
 func (e Env) hasWarehouse() bool {

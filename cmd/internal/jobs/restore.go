@@ -111,8 +111,12 @@ func (r *restorer) loadArchive(ctx context.Context) error {
 	if !r.manifest.HasSignedFiles() {
 		return nil
 	}
+	own, err := r.ownKeys()
+	if err != nil {
+		return err
+	}
 	loaded, err := ingest.Ingest(ctx, r.db, ingest.Options{
-		Sources: []string{filepath.Join(r.dir, "archive")}, Keys: r.keys, ShowSubjects: r.manifest.Format == manifest.Export, Progress: r.Progress,
+		Sources: []string{filepath.Join(r.dir, "archive")}, Keys: slices.Concat(r.keys, own), ShowSubjects: r.manifest.Format == manifest.Export, Progress: r.Progress,
 	})
 	for _, refusal := range loaded.Refusals {
 		// A signed index that fails its root or link was kept by the first warehouse too.
@@ -125,6 +129,11 @@ func (r *restorer) loadArchive(ctx context.Context) error {
 }
 
 func (r *restorer) addRecords(ctx context.Context) error {
+	if r.manifest.IsObserved {
+		if err := appendRecords(ctx, r.db, "observed.dataset", []manifest.Dataset{r.manifest.Dataset}); err != nil {
+			return err
+		}
+	}
 	if err := appendRecords(ctx, r.db, "store.stand_ins", r.manifest.StandIns); err != nil {
 		return err
 	}

@@ -18,6 +18,9 @@ import (
 
 var errNoEntry = refusal{http.StatusNotFound, "EntryNotFound", "Entry not found"}
 
+// FirstCommit is the time of each repository's first commit. Each later one is dated a day after the last.
+var FirstCommit = time.Date(2026, 10, 1, 6, 0, 0, 0, time.UTC)
+
 func (h *Hub) describe(w http.ResponseWriter, c call) error {
 	repo, at, err := h.open(c, toList)
 	if err != nil {
@@ -32,7 +35,8 @@ func (h *Hub) describe(w http.ResponseWriter, c call) error {
 		SHA     string          `json:"sha"`
 		Private bool            `json:"private"`
 		Gated   json.RawMessage `json:"gated"`
-	}{c.repo, at.id, repo.access == Private, json.RawMessage(gated)})
+		Time    time.Time       `json:"lastModified"`
+	}{c.repo, at.id, repo.access == Private, json.RawMessage(gated), FirstCommit.AddDate(0, 0, slices.Index(repo.history, at))})
 }
 
 type treeItem struct {

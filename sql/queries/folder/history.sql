@@ -1,5 +1,7 @@
 -- One row: the lists of a manifest, but for its runs and files. $1 is true where subjects are withheld.
 SELECT
+    EXISTS (FROM observed.dataset) AS is_observed,
+    (SELECT dataset FROM observed.dataset) AS dataset,
     (SELECT list(d ORDER BY name) FROM (SELECT name, role, fingerprint, is_built_in, added_at FROM store.definitions) AS d) AS definitions,
     (SELECT list(d ORDER BY name) FROM (SELECT name, role, fingerprint, is_built_in, added_at FROM store.original_definitions) AS d) AS original_definitions,
     (SELECT list(s ORDER BY fingerprint) FROM (

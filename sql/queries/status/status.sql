@@ -18,4 +18,4 @@ FROM last_run,
         WHERE sha256 NOT IN (SELECT sha256 FROM store.documents) OR batch_root NOT IN (SELECT batch_root FROM store.batches)),
     (SELECT is_loading AS ingest_was_interrupted FROM store.format),
     (SELECT list(DISTINCT kind ORDER BY kind) AS kinds_on_default_schedule
-        FROM store.batches LEFT JOIN store.kinds USING (kind) WHERE period_days IS NULL)
+        FROM store.batches LEFT JOIN store.kinds USING (kind) WHERE period_days IS NULL AND '*' NOT IN (SELECT kind FROM store.kinds))

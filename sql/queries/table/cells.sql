@@ -48,16 +48,16 @@ CASE
     ELSE try_cast(text AS TIME)
 END;
 
--- A time without a zone is in UTC, which is the zone of every connection.
+-- A time without a zone is in the connection's, which is UTC unless the user named another.
 CREATE OR REPLACE TEMP MACRO cell_time(text, is_day_first) AS
 CASE
     WHEN regexp_matches(text, '^\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d(:?\d\d)?)?)?$') THEN try_cast(text AS TIMESTAMPTZ)
     ELSE [
-        try_cast((cell_date(part.day, is_day_first) + cell_clock(part.clock))::VARCHAR || part.zone AS TIMESTAMPTZ)
+        try_cast((cell_date(part.day, is_day_first) + cell_clock(part.clock))::VARCHAR || CASE WHEN part.zone = '' AND part.utc <> '' THEN 'Z' ELSE part.zone END AS TIMESTAMPTZ)
         FOR part IN [regexp_extract(
             text,
-            '(?i)^(.*?)(?:(?:T|,? +)(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?) ?(?:Z|UTC|GMT)?([-+]\d\d(?::?\d\d)?)?)?$',
-            ['day', 'clock', 'zone']
+            '(?i)^(.*?)(?:(?:T|,? +)(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?) ?(Z|UTC|GMT)?([-+]\d\d(?::?\d\d)?)?)?$',
+            ['day', 'clock', 'utc', 'zone']
         )]
     ][1]
 END
