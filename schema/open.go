@@ -197,11 +197,6 @@ func locate(path string) (string, error) {
 	return real, err
 }
 
-// Sandbox cuts the engine off from all files and settings, before it runs a stranger's query.
-func (db *DB) Sandbox(ctx context.Context) error {
-	return db.Exec(ctx, "SET GLOBAL enable_external_access = false; SET GLOBAL lock_configuration = true")
-}
-
 // SetAsOf makes the views show what the runs up to then knew. The zero time undoes it.
 func (db *DB) SetAsOf(ctx context.Context, asOf time.Time) error {
 	return db.Exec(ctx, "SET VARIABLE as_of = ?::TIMESTAMPTZ", Null(asOf))

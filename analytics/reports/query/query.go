@@ -1,8 +1,8 @@
 // Package query runs an analyst's read-only SQL and streams the result in a format.
 //
 // The SQL is bound as a value and run through the engine's query() function,
-// which takes one SELECT and nothing else. The engine writes the rows into a
-// pipe, so a result of any size needs little memory.
+// which takes one SELECT and nothing else, with all but harmless settings locked.
+// The engine writes the rows into a pipe, so a result of any size needs little memory.
 package query
 
 import (
@@ -10,12 +10,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
+	"regexp"
 	"strings"
 
 	"almanac/internal/text"
 	"almanac/schema"
-	"almanac/sql"
 )
 
 // Formats lists the formats that Options.Format may name.
@@ -40,43 +39,66 @@ type column struct{ Name, Type string }
 
 const source = "query(getvariable('almanac_query'))"
 
-// Run runs a script of one query, which SET statements may precede.
+// settings are those that a script may change. None names a file to write, or loads an extension.
+var settings = []string{
+	"TimeZone", "Calendar", "threads", "memory_limit", "max_temp_directory_size", "max_execution_time",
+	"default_order", "default_null_order", "default_collation", "preserve_insertion_order", "preserve_identifier_case",
+	"integer_division", "ieee_floating_point_ops", "scalar_subquery_error_on_multiple_rows", "order_by_non_integer_literal",
+	"pivot_limit", "max_expression_depth", "binary_as_string", "file_search_path", "explain_output", "disabled_optimizers",
+}
+
+var (
+	setWord      = regexp.MustCompile(`(?i)^SET\b`)
+	explainWords = regexp.MustCompile(`(?i)^EXPLAIN(\s+ANALY[SZ]E)?\b`)
+	openPivot    = regexp.MustCompile(`^\w+ Error: PIVOT statements without explicit IN`)
+
+	errOnlyQueries = errors.New("query is read-only: it runs one SELECT (or FROM, WITH, PIVOT, DESCRIBE, SUMMARIZE, EXPLAIN), which only SET statements may precede")
+)
+
+// Run runs a script of one query, which SET statements may precede. It leaves the engine's settings locked.
 func Run(ctx context.Context, db *schema.DB, script string, w io.Writer, o Options) error {
-	statements := sql.Statements(script)
+	statements, err := db.Statements(ctx, script)
+	if err != nil {
+		return err
+	}
 	if len(statements) == 0 {
 		return errors.New("found no SQL, wanted a query such as \"FROM scoreboard\"")
 	}
-	query := statements[len(statements)-1]
+	if err := db.LockSettings(ctx, settings...); err != nil {
+		return err
+	}
+	last := statements[len(statements)-1]
 	for _, setting := range statements[:len(statements)-1] {
-		if firstWord(setting) != "set" {
-			return errOnlyQueries
-		}
-		if err := execOne(ctx, db, setting); err != nil {
+		if err := set(ctx, db, setting); err != nil {
 			return err
 		}
 	}
-	if firstWord(query) == "explain" {
-		return explain(ctx, db, query, w)
+	explain := explainWords.FindString(last)
+	if err := db.RequireReading(ctx, last[len(explain):]); err != nil {
+		return err
 	}
-	r, err := prepare(ctx, db, query)
+	r, err := prepare(ctx, db, last[len(explain):])
 	if err != nil {
 		return suggest(ctx, db, err)
+	}
+	if explain != "" {
+		return writePlan(ctx, db, explain, w)
 	}
 	return r.write(ctx, w, o)
 }
 
-var errOnlyQueries = errors.New("query is read-only: it runs one SELECT (or FROM, WITH, PIVOT, DESCRIBE, SUMMARIZE, EXPLAIN), which only SET statements may precede")
-
-func firstWord(statement string) string { return append(sql.Keywords(statement), "")[0] }
-
-// execOne relies on the driver, which refuses to prepare more than one statement.
-func execOne(ctx context.Context, db *schema.DB, statement string) error {
-	prepared, err := db.Conn.PrepareContext(ctx, statement)
-	if err != nil {
+func set(ctx context.Context, db *schema.DB, statement string) error {
+	if !setWord.MatchString(statement) {
+		return errOnlyQueries
+	}
+	if err := db.RequireReading(ctx, statement); err != nil {
 		return err
 	}
-	_, err = prepared.ExecContext(ctx)
-	return errors.Join(err, prepared.Close())
+	err := db.ExecOne(ctx, statement)
+	if err != nil && strings.Contains(err.Error(), "the configuration has been locked") {
+		return fmt.Errorf("query is read-only: found %q, wanted SET VARIABLE, or a change to one of %s", statement, strings.Join(settings, ", "))
+	}
+	return err
 }
 
 func prepare(ctx context.Context, db *schema.DB, query string) (*result, error) {
@@ -85,8 +107,8 @@ func prepare(ctx context.Context, db *schema.DB, query string) (*result, error) 
 	}
 	columns, err := schema.Rows[column](ctx, db, "SELECT column_name AS name, column_type AS type FROM (DESCRIBE FROM "+source+")")
 	switch message := fmt.Sprint(err); {
-	case strings.Contains(message, "PIVOT statements without explicit IN"):
-		// Such a PIVOT must read its data to know its columns, which query() will not do.
+	case openPivot.MatchString(message):
+		// Such a PIVOT must read its data to know its columns, which query() will not do. It has parsed as one statement.
 		if err := db.Exec(ctx, "CREATE TEMP TABLE pivoted AS "+query); err != nil {
 			return nil, err
 		}
@@ -97,14 +119,9 @@ func prepare(ctx context.Context, db *schema.DB, query string) (*result, error) 
 	return &result{db: db, columns: columns}, err
 }
 
-func explain(ctx context.Context, db *schema.DB, statement string, w io.Writer) error {
-	// EXPLAIN ANALYZE runs what follows it, so that must be a query too.
-	explained := slices.DeleteFunc(sql.Keywords(statement), func(word string) bool { return word == "explain" || word == "analyze" })
-	if len(explained) == 0 || !slices.Contains([]string{"select", "from", "with"}, explained[0]) {
-		return errOnlyQueries
-	}
+func writePlan(ctx context.Context, db *schema.DB, explain string, w io.Writer) error {
 	type plan struct{ ExplainKey, ExplainValue string }
-	return schema.Each(ctx, db, statement, nil, func(p plan) error {
+	return schema.Each(ctx, db, explain+" FROM "+source, nil, func(p plan) error {
 		_, err := io.WriteString(w, text.CleanLines(p.ExplainValue))
 		return err
 	})
