@@ -14,7 +14,7 @@ type publishFlags struct {
 }
 
 func addPublishFlags(command *cobra.Command) *publishFlags {
-	f := &publishFlags{visibility: choiceFlag(command, "visibility", "", "who may see a new dataset (default private)", string(hub.Private), string(hub.Public))}
+	f := &publishFlags{visibility: choiceFlag(command, "visibility", "", "who may see the dataset; a new one is private by default", string(hub.Private), string(hub.Public))}
 	command.Flags().BoolVar(&f.dryRun, "dry-run", false, "list what would be sent, and send nothing")
 	return f
 }
@@ -34,7 +34,8 @@ func publishCommand(a *app) *cobra.Command {
 		Use:   "publish OWNER/NAME",
 		Short: "Send the export to a Hugging Face dataset",
 		Long: `Send the files that the export's manifest lists and the dataset lacks. If nothing
-changed, there is no commit. A new dataset is private unless --visibility public.
+changed, there is no commit. A new dataset is private unless --visibility public,
+and a public one needs that flag until it holds this history.
 The token comes from HF_TOKEN, or from the file that ` + "`hf auth login`" + ` writes.`,
 		Example: `  almanac publish my-org/almanac --dry-run
   almanac publish my-org/almanac --visibility public`,

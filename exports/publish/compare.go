@@ -4,52 +4,32 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"almanac/exports/folder"
 	"almanac/internal/hub"
 	"almanac/internal/manifest"
-	"almanac/internal/wire"
 )
 
-// changes turn what the Hub holds into our export.
-type changes struct {
-	fresh, replacing []manifest.File
-	deleted          []string
+// change is a file to send, or one to delete.
+type change struct {
+	manifest.File
+	diskPath   string
+	isDeletion bool
 }
 
-func (c changes) count() int { return len(c.fresh) + len(c.replacing) + len(c.deleted) }
-
-// compare reads what the Hub holds, refuses to go on unless ours may follow it, and finds what is pending.
+// compare reads what the Hub holds, refuses to go on unless ours may follow it, and plans what is left to do.
 func (p *publication) compare(ctx context.Context) error {
-	p.remote, p.listing, p.pending = &manifest.Manifest{}, map[string]hub.Entry{}, changes{}
 	if err := p.readHub(ctx); err != nil {
 		return err
 	}
-	wanted, err := p.wantedFiles()
+	changes, err := p.changes()
 	if err != nil {
 		return err
 	}
-	for _, file := range wanted {
-		if isPublished, err := p.isPublished(file); err != nil {
-			return err
-		} else if isPublished {
-			continue
-		}
-		if _, isThere := p.listing[file.Path]; isThere || folder.IsDerived(file.Path) {
-			p.pending.replacing = append(p.pending.replacing, file)
-		} else {
-			p.pending.fresh = append(p.pending.fresh, file)
-		}
-	}
-	for _, old := range p.remote.Files {
-		if _, isThere := p.listing[old.Path]; isThere && !p.has(old.Path) {
-			p.pending.deleted = append(p.pending.deleted, old.Path)
-		}
-	}
-	return nil
+	p.pending, err = p.arrange(ctx, changes)
+	return err
 }
 
 func (p *publication) has(path string) bool {
@@ -58,8 +38,9 @@ func (p *publication) has(path string) bool {
 }
 
 func (p *publication) readHub(ctx context.Context) error {
+	p.remote, p.listing, p.isUnderWay = &manifest.Manifest{}, map[string]hub.Entry{}, false
 	revision, err := p.client.Revision(ctx, p.Repo, hub.Main)
-	if errors.Is(err, hub.ErrRepoNotFound) {
+	if errors.Is(err, hub.ErrRepoNotFound) && p.head == "" { // a dataset that we have seen does not vanish
 		return nil
 	}
 	if err != nil {
@@ -73,19 +54,66 @@ func (p *publication) readHub(ctx context.Context) error {
 	for _, entry := range entries {
 		p.listing[entry.Path] = entry
 	}
-	remote, err := manifest.Fetch(ctx, p.client, hub.Address{Repo: p.Repo, Revision: p.head})
-	if err != nil || remote == nil {
+	// Only the listing is believed when it says that there is no history here: any proxy can answer 404.
+	if _, isThere := p.listing[manifest.Name]; !isThere {
+		return p.checkAudience(revision)
+	}
+	if p.remote, err = manifest.Fetch(ctx, p.client, hub.Address{Repo: p.Repo, Revision: p.head}); err != nil {
 		return err
 	}
-	if p.remote = remote; p.Supersede && p.DryRun {
-		return nil
+	if p.remote == nil {
+		return fmt.Errorf("%s lists a %s, and does not serve it; run the command again later", p.Repo, manifest.Name)
 	}
-	return folder.RequireExtends(p.Repo.String(), p.local, remote, p.has)
+	other := folder.RequireExtends(p.Repo.String(), p.local, p.remote, p.has)
+	if other != nil && !p.Supersede {
+		return other
+	}
+	if err := p.checkAudience(revision); err != nil || p.DryRun {
+		return err
+	}
+	return other
 }
 
-// wantedFiles gives the files that the dataset should hold, their manifest last. Another
-// engine writes other bytes for the same rows, so a sound file made from the same inputs stays.
-func (p *publication) wantedFiles() ([]manifest.File, error) {
+// isSameHistory reports whether every published run is one of ours.
+func (p *publication) isSameHistory() bool { return p.local.SharedRuns(p.remote) == len(p.remote.Runs) }
+
+// checkAudience lets nothing out in public unless the owner says so now, or has done so for this history.
+func (p *publication) checkAudience(dataset hub.Revision) error {
+	if dataset.Private || p.Visibility == hub.Public || len(p.remote.Runs) > 0 && p.isSameHistory() {
+		return nil
+	}
+	return fmt.Errorf("%s is public, and does not hold this history yet; pass --visibility public, or make it private on the Hub", p.Repo)
+}
+
+// changes turn what the Hub holds into our export.
+func (p *publication) changes() (changes []change, err error) {
+	wanted := p.wantedManifest()
+	for _, file := range wanted.Files {
+		if p.isVouchedFor(file) {
+			continue
+		}
+		if err := file.Check(p.Dir); err != nil {
+			return nil, fmt.Errorf("%w; run `almanac export` to write it again", err)
+		}
+		if changes, err = p.addUnlessHeld(changes, change{File: file, diskPath: filepath.Join(p.Dir, file.Path)}); err != nil {
+			return nil, err
+		}
+	}
+	for _, old := range p.remote.Files {
+		if _, isThere := p.listing[old.Path]; isThere && !p.has(old.Path) {
+			changes = append(changes, change{File: manifest.File{Path: old.Path}, isDeletion: true})
+		}
+	}
+	self, err := p.spoolManifest(wanted)
+	if err != nil {
+		return nil, err
+	}
+	return p.addUnlessHeld(changes, self)
+}
+
+// wantedManifest is ours, except that a sound file on the Hub stays if it was
+// made from the same inputs: another engine writes other bytes for the same rows.
+func (p *publication) wantedManifest() *manifest.Manifest {
 	wanted := *p.local
 	wanted.Files = slices.Clone(wanted.Files)
 	for i, ours := range wanted.Files {
@@ -96,37 +124,33 @@ func (p *publication) wantedFiles() ([]manifest.File, error) {
 			wanted.Files[i] = theirs
 		}
 	}
-	document, err := wanted.Bytes()
+	return &wanted
+}
+
+func (p *publication) spoolManifest(m *manifest.Manifest) (change, error) {
+	document, err := m.Bytes()
 	if err != nil {
-		return nil, err
+		return change{}, err
 	}
-	self := manifest.File{Path: manifest.Name, Size: int64(len(document)), SHA256: wire.Sum(document)}
-	return append(wanted.Files, self), os.WriteFile(p.diskPath(self), document, 0o600)
+	return p.spool(manifest.Name, document)
 }
 
-func (p *publication) diskPath(file manifest.File) string {
-	if file.Path == manifest.Name {
-		return filepath.Join(p.scratch, file.Path)
-	}
-	return filepath.Join(p.Dir, file.Path)
-}
-
-// isPublished trusts the published manifest for old data files, which spares reading
-// all history every day. A file that is to be sent must be the one that ours lists.
-func (p *publication) isPublished(file manifest.File) (bool, error) {
+// isVouchedFor spares reading all history every day. The listing has the SHA-256
+// of a file in LFS; for any other, the published manifest is trusted.
+func (p *publication) isVouchedFor(file manifest.File) bool {
 	entry, isThere := p.listing[file.Path]
-	listed, _ := p.remote.Find(file.Path)
-	isVouchedFor := listed.SHA256 == file.SHA256 && len(entry.Hash) != len(file.SHA256.String()) && !folder.IsDerived(file.Path)
-	if isThere && entry.Size == file.Size && (entry.Hash == file.SHA256.String() || isVouchedFor) {
-		return true, nil
+	if hash := file.SHA256.String(); len(entry.Hash) == len(hash) {
+		return entry.Hash == hash
 	}
-	if file.Path != manifest.Name {
-		if err := file.Check(p.Dir); err != nil {
-			return false, fmt.Errorf("%w; run `almanac export` to write it again", err)
+	listed, _ := p.remote.Find(file.Path)
+	return isThere && entry.Size == file.Size && listed.SHA256 == file.SHA256 && !folder.IsDerived(file.Path)
+}
+
+func (p *publication) addUnlessHeld(changes []change, c change) ([]change, error) {
+	if entry, isThere := p.listing[c.Path]; isThere {
+		if isHeld, err := entry.Matches(c.diskPath); isHeld || err != nil {
+			return changes, err
 		}
 	}
-	if !isThere {
-		return false, nil
-	}
-	return entry.Matches(p.diskPath(file))
+	return append(changes, c), nil
 }

@@ -3,17 +3,18 @@ package publish
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
-	"slices"
+	"path/filepath"
 
 	"almanac/exports/folder"
-	"almanac/internal/fetch"
 	"almanac/internal/hub"
 	"almanac/internal/manifest"
 	"almanac/internal/progress"
 	"almanac/internal/text"
+	"almanac/internal/wire"
 	"almanac/schema"
 )
 
@@ -23,7 +24,7 @@ type Options struct {
 	Repo       hub.Repo
 	Visibility hub.Visibility
 	DryRun     bool
-	// Supersede lets a dry run go on past another history. A real one needs that recorded in the export.
+	// Supersede lets a dry run go on past another history. A real one also needs that recorded in the export.
 	Supersede bool
 	// Gate is asked before anything is sent, with the number of runs that are published already. It may be nil.
 	Gate     func(published int) error
@@ -53,12 +54,13 @@ type publication struct {
 	head    string
 	remote  *manifest.Manifest
 	listing map[string]hub.Entry
-	pending changes
+	pending plan
+	// isUnderWay is set once a commit has landed on that listing.
+	isUnderWay bool
 }
 
-// Export sends the files that the manifest lists and the Hub lacks. New files
-// go first, in as many commits as it takes; whatever changes a published file
-// goes in the last, with the manifest. So the dataset is whole after every commit.
+// Export sends the files that the manifest lists and the Hub lacks, in as many
+// commits as it takes. After each, the published manifest is true and the tables can be read.
 func Export(ctx context.Context, client *hub.Client, waiting schema.Options, o Options) (report Report, err error) {
 	p := &publication{Options: o, client: client}
 	report = Report{URL: client.URL(o.Repo), DryRun: o.DryRun}
@@ -85,69 +87,26 @@ func Export(ctx context.Context, client *hub.Client, waiting schema.Options, o O
 			return report, err
 		}
 	}
-	for _, file := range slices.Concat(p.pending.fresh, p.pending.replacing) {
-		report.Files, report.Bytes = append(report.Files, file.Path), report.Bytes+file.Size
+	for _, c := range p.pending.all() {
+		if c.isDeletion {
+			report.Deleted = append(report.Deleted, c.Path)
+		} else {
+			report.Files, report.Bytes = append(report.Files, c.Path), report.Bytes+c.Size
+		}
 	}
-	if report.Deleted = p.pending.deleted; o.DryRun {
+	if o.DryRun {
 		return report, nil
 	}
 	report.Commits, err = p.send(ctx, report.Bytes)
-	report.Head = p.head
+	if report.Head = p.head; err != nil && report.Commits > 0 {
+		err = fmt.Errorf("%w (%s landed, and the same command sends the rest)", err, text.Count(report.Commits, "commit"))
+	}
 	return report, err
 }
 
-// send commits until nothing is pending. A commit that fails may have landed, or
-// have lost to another, so the two sides are then compared afresh.
-func (p *publication) send(ctx context.Context, bytes int64) (commits int, err error) {
-	revision, err := p.client.EnsureRepo(ctx, p.Repo, p.Visibility)
-	if err == nil && revision.Commit != p.head {
-		err = p.compare(ctx)
-	}
-	if err != nil {
-		return 0, err
-	}
-	bar := p.Progress.Bytes("publishing", bytes)
-	defer bar.Done()
-	for retry := 0; p.pending.count() > 0; {
-		before := p.pending.count()
-		err := p.commit(ctx, bar.Add)
-		if _, isSetback := errors.AsType[*hub.SetbackError](err); isSetback && retry < fetch.MaxRetries {
-			if err = p.client.Pause(ctx, retry); err == nil {
-				err = p.compare(ctx)
-			}
-		}
-		if err != nil {
-			return commits, err
-		}
-		if retry++; p.pending.count() < before {
-			commits, retry = commits+1, 0
-		}
-	}
-	return commits, nil
-}
-
-// commitFiles is within the Hub's advice of under 100 files a commit.
-const commitFiles = 90
-
-// commit sends the next of the pending changes.
-func (p *publication) commit(ctx context.Context, progress func(int64)) error {
-	change := hub.Change{Summary: "Publish " + text.Count(len(p.local.Runs), "run"), Parent: p.head, Progress: progress}
-	if n := len(p.local.Runs); n > 0 {
-		change.Summary += fmt.Sprintf(" up to %s, commitment %s", p.local.Runs[n-1].Day(), p.local.Commitment())
-	}
-	files, rest := slices.Concat(p.pending.fresh, p.pending.replacing), changes{}
-	if len(p.pending.fresh) > commitFiles {
-		files, rest = files[:commitFiles], p.pending
-		rest.fresh, change.Summary = rest.fresh[commitFiles:], change.Summary+" (in part)"
-	} else {
-		change.Deletions = p.pending.deleted
-	}
-	for _, file := range files {
-		change.Files = append(change.Files, hub.File{Path: file.Path, DiskPath: p.diskPath(file)})
-	}
-	head, err := p.client.Commit(ctx, p.Repo, change)
-	if err == nil {
-		p.head, p.pending = head, rest
-	}
-	return err
+// spool keeps content in the scratch folder, to be sent under a path.
+func (p *publication) spool(path string, content []byte) (change, error) {
+	file := manifest.File{Path: path, Size: int64(len(content)), SHA256: wire.Sum(content)}
+	c := change{File: file, diskPath: filepath.Join(p.scratch, rand.Text())}
+	return c, os.WriteFile(c.diskPath, content, 0o600)
 }

@@ -3,6 +3,7 @@ package hub
 import (
 	"context"
 	"errors"
+	"net/http"
 
 	"almanac/internal/fetch"
 )
@@ -11,6 +12,7 @@ import (
 type File struct {
 	Path     string // in the repository, with slashes
 	DiskPath string
+	IsBulk   bool // goes to LFS, even where the Hub would take it inside the commit
 }
 
 // Change is one commit to Main.
@@ -23,8 +25,8 @@ type Change struct {
 	Progress func(bytes int64)
 }
 
-// SetbackError is a commit that may have landed although it failed, or that
-// another one came before. Only reading the head again tells what is left to send.
+// SetbackError is a commit that may have landed although it failed, that was too
+// large, or that another one came before. Only the head tells what is left to send.
 type SetbackError struct{ Err error }
 
 func (e *SetbackError) Error() string { return e.Err.Error() }
@@ -44,7 +46,8 @@ func (c *Client) Commit(ctx context.Context, repo Repo, change Change) (head str
 		return "", err
 	}
 	head, err = c.sendCommit(ctx, repo, change, files)
-	if _, isUnreachable := errors.AsType[*fetch.UnreachableError](err); isUnreachable || errors.Is(err, ErrUnavailable) || errors.Is(err, ErrConflict) {
+	_, isUnreachable := errors.AsType[*fetch.UnreachableError](err)
+	if isUnreachable || errors.Is(err, ErrUnavailable) || errors.Is(err, ErrConflict) || hasStatus(err, http.StatusRequestEntityTooLarge) {
 		return "", &SetbackError{err}
 	}
 	return head, err

@@ -97,6 +97,19 @@ func (c *Client) refusal(subject string, response *fetch.Response) *Error {
 	return &Error{Kind: kindOf(response, said), Subject: subject, Status: response.Status, Detail: detail}
 }
 
+func hasStatus(err error, status int) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && refusal.Status == status
+}
+
+// missing takes a 404 without a code, as Hubs other than Hugging Face's give, to be about what was asked for.
+func missing(err, kind error) error {
+	if refusal, ok := errors.AsType[*Error](err); ok && refusal.Status == http.StatusNotFound && errors.Is(err, ErrRejected) {
+		refusal.Kind = kind
+	}
+	return err
+}
+
 // storageRefusal leaves out what the server said, since object stores echo the
 // signature. Their 401, 403 and 404 say nothing about the token or the dataset.
 func storageRefusal(subject string, response *fetch.Response) *Error {

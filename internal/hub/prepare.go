@@ -18,7 +18,7 @@ type localFile struct {
 	File
 	digest
 	sample []byte // the Hub tells text from binary by the first 512 bytes
-	isLFS  bool   // decided by the Hub
+	isLFS  bool
 }
 
 // prepare hashes the files, has the Hub check the card, if it is among them, and asks it how to send each.
@@ -87,6 +87,9 @@ func (c *Client) checkCard(ctx context.Context, repo Repo, card localFile) error
 	if refusal, ok := errors.AsType[*Error](err); ok && refusal.Status == http.StatusBadRequest {
 		refusal.Kind = ErrInvalidCard
 	}
+	if hasStatus(err, http.StatusNotFound) {
+		return nil // not every Hub checks cards
+	}
 	return err
 }
 
@@ -123,7 +126,7 @@ func (c *Client) preupload(ctx context.Context, repo Repo, files []localFile) er
 		if v.ShouldIgnore && v.OID == "" { // passing over it would publish a manifest that lists a missing file
 			return fmt.Errorf("%s: the dataset's .gitignore excludes %q; remove that rule on the Hub", repo, file.Path)
 		}
-		files[i].isLFS = v.UploadMode == "lfs" && file.size > 0 // storage takes no empty object
+		files[i].isLFS = (v.UploadMode == "lfs" || file.IsBulk) && file.size > 0 // storage takes no empty object
 	}
 	return nil
 }

@@ -37,8 +37,11 @@ func (c *Client) Revision(ctx context.Context, repo Repo, revision string) (Revi
 	}
 	subject := Address{Repo: repo, Revision: revision}.String()
 	reply, _, err := call[description](ctx, c, subject, fetch.Request{URL: c.apiURL(repo, "revision/"+url.PathEscape(revision))})
+	if err != nil && revision == Main { // every repository has it
+		return Revision{}, missing(err, ErrRepoNotFound)
+	}
 	if err != nil {
-		return Revision{}, err
+		return Revision{}, missing(err, ErrRevisionNotFound)
 	}
 	if !commitPattern.MatchString(reply.SHA) {
 		return Revision{}, fmt.Errorf("%s: found the commit %s, wanted 40 hex digits", subject, c.quote(reply.SHA))
@@ -60,7 +63,7 @@ func (c *Client) ReadFile(ctx context.Context, repo Repo, commit, path string, l
 	request := fetch.Request{URL: c.fileURL(repo, commit, path), Limit: limit, Check: c.checkAnnouncedHash}
 	response, err := c.send(ctx, Address{repo, commit, path}.String(), request)
 	if err != nil {
-		return nil, err
+		return nil, missing(err, ErrFileNotFound)
 	}
 	return response.Body, nil
 }
@@ -104,7 +107,7 @@ func (c *Client) Download(ctx context.Context, repo Repo, commit string, entry E
 		Check:    func(path string) error { return checkFile(path, entry.Hash) },
 	})
 	if failed, ok := errors.AsType[*fetch.StatusError](err); ok {
-		return c.refusal(subject, failed.Response)
+		return missing(c.refusal(subject, failed.Response), ErrFileNotFound)
 	}
 	return err
 }

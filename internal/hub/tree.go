@@ -62,6 +62,9 @@ func (c *Client) list(ctx context.Context, folder Address, recursive bool) ([]En
 		}
 		seen[page] = true
 		items, header, err := call[[]treeItem](ctx, c, folder.String(), fetch.Request{URL: page})
+		if err != nil && len(seen) == 1 && folder.Path != "" {
+			return nil, missing(err, ErrFileNotFound)
+		}
 		if err != nil {
 			return nil, err
 		}

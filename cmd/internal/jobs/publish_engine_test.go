@@ -29,9 +29,14 @@ func (o *operator) rewriteTables(columns string, edit func(*manifest.File)) {
 			testkit.Check(o, db.Exec(o.Context(), fmt.Sprintf("COPY (SELECT %s FROM %s) TO %[2]s (COMPRESSION snappy, USE_TMP_FILE true)", columns, schema.Literal(path))))
 			data := testkit.ReadFile(o, path)
 			m.Files[i].Size, m.Files[i].SHA256 = int64(len(data)), wire.Sum(data)
-			edit(&m.Files[i])
 		}
+		edit(&m.Files[i])
 	}
+	o.writeManifest(m)
+}
+
+func (o *operator) writeManifest(m *manifest.Manifest) {
+	slices.SortFunc(m.Files, func(a, b manifest.File) int { return strings.Compare(a.Path, b.Path) })
 	document, err := m.Bytes()
 	testkit.Check(o, err)
 	testkit.WriteFile(o, filepath.Join(o.out, manifest.Name), document)

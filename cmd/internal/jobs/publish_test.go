@@ -207,6 +207,7 @@ func TestPublishRefusesAnotherHistoryUnlessToldToSupersedeIt(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	first, second := w.operator(9), w.operator(9)
+	w.SetAccess(ours.String(), hubtest.Private)
 	w.Seed(ours.String(), hubtest.Files{"LICENSE": []byte("someone else's file")})
 	_, err := first.dailyTo(ours, generate(t, 1, 3)...)
 	testkit.Check(t, err)

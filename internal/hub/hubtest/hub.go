@@ -29,6 +29,11 @@ type Options struct {
 	PageSize     int   // items in a page of a listing; default 50
 	LFSThreshold int64 // larger files go to LFS, as do binary ones; default 256 KiB
 	PartSize     int64 // larger LFS files go in parts of this size; default 1 MiB
+	CommitFiles  int   // a commit of more files times out, and does not land; default no limit
+	// IsIndependent answers as another maker's Hub may: with no error codes, and no check of cards.
+	IsIndependent bool
+	// IgnoresVisibility makes every new repository public.
+	IgnoresVisibility bool
 }
 
 // Hub is a running Hub. Repositories are named "owner/name". Its methods are safe
@@ -52,13 +57,12 @@ type Hub struct {
 
 // New starts an empty Hub, which stops when the test ends.
 func New(t testing.TB, options Options) *Hub {
+	options.PageSize = cmp.Or(options.PageSize, 50)
+	options.LFSThreshold = cmp.Or(options.LFSThreshold, 256<<10)
+	options.PartSize = cmp.Or(options.PartSize, 1<<20)
 	h := &Hub{
-		t: t,
-		options: Options{
-			PageSize:     cmp.Or(options.PageSize, 50),
-			LFSThreshold: cmp.Or(options.LFSThreshold, 256<<10),
-			PartSize:     cmp.Or(options.PartSize, 1<<20),
-		},
+		t:       t,
+		options: options,
 		closing: make(chan struct{}),
 		repos:   map[string]*repository{},
 		objects: map[string][]byte{},

@@ -38,6 +38,7 @@ type Request struct {
 	Repo   string // empty where the address names none
 	Path   string // the file or folder in the repository, where the address names one
 	Header http.Header
+	Bytes  int // in its body
 }
 
 // OnRequest calls hook before each later request is answered, perhaps from several goroutines.
@@ -125,9 +126,12 @@ func (h *Hub) route(route Route, handle handler) http.Handler {
 				h.t.Errorf("hubtest: %s %s: %v", r.Method, r.URL.Path, err)
 				refusal{status: http.StatusBadRequest, message: err.Error()}.write(recorded)
 			}
+			if h.options.IsIndependent {
+				recorded.Header().Del("X-Error-Code")
+			}
 			return recorded
 		}
-		fault := h.admit(Request{route, r.Method, c.repo, c.path, r.Header.Clone()})
+		fault := h.admit(Request{route, r.Method, c.repo, c.path, r.Header.Clone(), len(body)})
 		fault(exchange{w, r, answer, h.closing})
 	})
 }

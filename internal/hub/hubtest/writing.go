@@ -20,6 +20,9 @@ func (h *Hub) create(w http.ResponseWriter, c call) error {
 	if err != nil || !known || body.Type != "dataset" || body.Name == "" || body.Organization == "" {
 		return errors.Join(err, fmt.Errorf("found %+v, wanted a dataset with an owner and a name, public or private", body))
 	}
+	if h.options.IgnoresVisibility {
+		access = Public
+	}
 	repo, status := body.Organization+"/"+body.Name, http.StatusConflict
 	if h.repos[repo] == nil {
 		h.repos[repo], status = newRepository(access), http.StatusOK
@@ -41,6 +44,9 @@ func cardFault(card string) string {
 }
 
 func (h *Hub) validate(w http.ResponseWriter, c call) error {
+	if h.options.IsIndependent {
+		return refusal{status: http.StatusNotFound, message: "Not Found"}
+	}
 	body, err := decode[struct{ Content, RepoType string }](c, "application/json")
 	if err != nil || body.RepoType != "dataset" {
 		return errors.Join(err, fmt.Errorf("found the repoType %q, wanted dataset", body.RepoType))
@@ -124,6 +130,9 @@ func (h *Hub) commit(w http.ResponseWriter, c call) error {
 	}
 	if len(lines) == 0 || lines[0].Key != "header" || lines[0].Value.Summary == "" {
 		return errors.New("a commit must begin with a header that has a summary")
+	}
+	if most := h.options.CommitFiles; most > 0 && len(lines)-1 > most {
+		return refusal{status: http.StatusGatewayTimeout, message: "Gateway Timeout"}
 	}
 	header := lines[0].Value
 	if parent := repo.find(header.ParentCommit); parent == nil || parent.id != header.ParentCommit {
