@@ -60,21 +60,6 @@ func (p *publication) recoverFrom(ctx context.Context, failure error, retry int)
 	return p.compare(ctx)
 }
 
-// cut takes the changes of the next commit: at most limit, unless only the last ones are left.
-func (p plan) cut(limit int) (next []change, rest plan) {
-	var inline int64
-	for n, c := range p.all() {
-		if !isBulk(c.Path) {
-			inline += c.Size
-		}
-		if n = min(n, len(p.early)); n > 0 && (len(next) == limit || inline > inlineBytes) {
-			return p.early[:n], plan{p.early[n:], p.last, p.pinned}
-		}
-		next = append(next, c)
-	}
-	return next, plan{}
-}
-
 // commit sends some changes, with whatever must go along, and leaves rest pending.
 func (p *publication) commit(ctx context.Context, changes []change, rest plan, progress func(int64)) error {
 	commit := hub.Change{Summary: "Publish " + text.Count(len(p.local.Runs), "run"), Parent: p.head, Progress: progress}
