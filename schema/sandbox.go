@@ -12,7 +12,7 @@ import (
 )
 
 // Sandbox cuts the engine off from all files and settings, before it runs a stranger's query.
-// The engine can still reach the warehouse's own file, so the query must also pass OneQuery.
+// A path that stays allowed can be written as well as read, so the query must also pass OneQuery.
 func (db *DB) Sandbox(ctx context.Context) error {
 	if err := db.Exec(ctx, "SET GLOBAL enable_external_access = false"); err != nil {
 		return err
@@ -31,9 +31,6 @@ func (db *DB) LockSettings(ctx context.Context, except ...string) error {
 
 // Statements cuts a user's script where the engine's tokenizer does, and drops the comments before each statement.
 func (db *DB) Statements(ctx context.Context, script string) (statements []string, err error) {
-	if strings.ContainsRune(script, 0) { // the engine's calls disagree on whether the text ends there
-		return nil, errors.New("found a NUL byte, wanted SQL")
-	}
 	tokens, err := Rows[struct {
 		Start int
 		IsEnd bool
@@ -52,26 +49,18 @@ func (db *DB) Statements(ctx context.Context, script string) (statements []strin
 	return statements, err
 }
 
-// OneQuery requires that a user's text is, by the engine's parser, exactly one
-// SELECT that only reads. It gives that statement without its semicolon.
-func (db *DB) OneQuery(ctx context.Context, text string) (string, error) {
-	statements, err := db.Statements(ctx, text)
-	if err != nil {
-		return "", err
-	}
-	if len(statements) != 1 {
-		return "", fmt.Errorf("found %d statements, wanted one SELECT", len(statements))
-	}
-	tree, err := db.parse(ctx, statements[0])
+// OneQuery requires that a user's text is, by the engine's parser, exactly one SELECT that only reads. It gives the parse.
+func (db *DB) OneQuery(ctx context.Context, text string) (gjson.Result, error) {
+	tree, err := db.parse(ctx, text)
 	switch {
 	case err != nil:
-		return "", err
+		return tree, err
 	case tree.Get("error_type").Str == "parser":
-		return "", errors.New(tree.Get("error_message").Str)
+		return tree, errors.New(tree.Get("error_message").Str)
 	case tree.Get("statements.#").Int() != 1:
-		return "", errors.New("found another kind of statement, wanted one SELECT")
+		return tree, errors.New("wanted exactly one SELECT statement")
 	}
-	return statements[0], refuseAction(actionInTree, tree.Raw)
+	return tree.Get("statements.0.node"), refuseAction(actionInTree, tree.Raw)
 }
 
 // RequireReading refuses a statement that could act from inside a query. The engine shows
@@ -100,6 +89,9 @@ func (db *DB) ExecOne(ctx context.Context, statement string) error {
 }
 
 func (db *DB) parse(ctx context.Context, statement string) (gjson.Result, error) {
+	if strings.ContainsRune(statement, 0) { // the engine's calls disagree on whether the text ends there
+		return gjson.Result{}, errors.New("found a NUL byte, wanted SQL")
+	}
 	tree, err := One[string](ctx, db, "SELECT json_serialize_sql(?::VARCHAR, skip_empty := true, skip_null := true)::VARCHAR", statement)
 	return gjson.Parse(tree), err
 }

@@ -23,21 +23,24 @@ func TestOneQueryReadsTextAsTheEngineDoes(t *testing.T) {
 		`SELECT $a$';$a$`, `SELECT E'\';'`, `SELECT 'é;' AS ";"`, "SELECT /* /* ; */ ; */ 1 -- ;\n", "SELECT 1 AS `;`",
 		`SELECT 'query(1)' AS copy, '"function_name":"query"' AS "to"`,
 	} {
-		found, err := db.OneQuery(t.Context(), "-- é;\n"+query+"; ; -- the end")
+		text := "-- é;\n" + query + "; ; -- the end"
+		found, err := db.Statements(t.Context(), text)
 		testkit.Check(t, err)
-		testkit.Equal(t, "the statement", found, query)
+		testkit.Equal(t, "the statements", strings.Join(found, "|"), query)
+		_, err = db.OneQuery(t.Context(), text)
+		testkit.Check(t, err)
 		_, err = db.OneQuery(t.Context(), query+"; SELECT 2; --'")
-		testkit.Fails(t, err, "found 2 statements")
+		testkit.Fails(t, err, "exactly one SELECT")
 	}
 	for text, saying := range map[string]string{
-		"-- nothing":             "found 0 statements",
+		"-- nothing":             "exactly one SELECT",
 		"SELECT FROM WHERE":      "syntax error",
-		"CREATE TABLE t (n INT)": "wanted one SELECT",
+		"CREATE TABLE t (n INT)": "exactly one SELECT",
 		"SELECT 1\x00":           "NUL",
 		"WITH c AS (COPY (SELECT 1) TO 'never.csv') FROM c": "found COPY",
 		`SELECT (FROM system.main."QUERY"('SELECT 1'))`:     "which can write or run other SQL",
 		// The parser takes a no-break space for a space, and the tokenizer does not.
-		"SELECT\u00a0$a$'$a$; SELECT 2; --'": "wanted one SELECT",
+		"SELECT\u00a0$a$'$a$; SELECT 2; --'": "exactly one SELECT",
 	} {
 		_, err := db.OneQuery(t.Context(), text)
 		testkit.Fails(t, err, saying)

@@ -114,7 +114,7 @@ func TestASetBindsOneVersionOfEachFamily(t *testing.T) {
 }
 
 func TestQuotedTextIsLeftAlone(t *testing.T) {
-	for _, quoted := range []string{`'a -- b'`, `"a /* b"`, `'it''s  --'`, `E'\' -- b'`, `e'a''\' -- b'`, `$$ -- ' $$`, `$a$ $$ -- ' $a$`} {
+	for _, quoted := range []string{`'a -- b'`, `"a /* b"`, `'it''s  --'`, `E'\' -- b'`, `e'a''\' -- b'`, "`a -- b`", `$$ -- ' $$`, `$a$ $$ -- ' $a$`} {
 		testkit.Equal(t, "logic", sql.Logic("SELECT "+quoted+", $1 AS a$b$ -- '\n, $2"), "SELECT "+quoted+", $1 AS a$b$ , $2")
 	}
 }

@@ -57,14 +57,14 @@ func gapLength(text string) (n int) {
 	return len(text)
 }
 
-// quotedLength measures 'text', "name", E'with \' escapes' or $tag$text$tag$.
+// quotedLength measures 'text', "name", `name`, E'with \' escapes' or $tag$text$tag$.
 func quotedLength(text string) int {
 	var opening, closing string
 	hasEscapes := strings.HasPrefix(text, "E'") || strings.HasPrefix(text, "e'")
 	switch {
 	case hasEscapes:
 		opening, closing = text[:2], "'"
-	case text[0] == '\'' || text[0] == '"':
+	case text[0] == '\'' || text[0] == '"' || text[0] == '`':
 		opening, closing = text[:1], text[:1]
 	case text[0] == '$':
 		tag, _, isClosed := strings.Cut(text[1:], "$")
@@ -95,19 +95,6 @@ func Logic(statement string) string {
 		logic.WriteString(t.text)
 	}
 	return strings.Trim(logic.String(), " ;")
-}
-
-// Statements splits a script at its semicolons, dropping those that hold only comments.
-func Statements(script string) []string {
-	statements := []string{""}
-	for _, t := range tokens(script) {
-		if t.text == ";" {
-			statements = append(statements, "")
-		} else {
-			statements[len(statements)-1] += t.text
-		}
-	}
-	return slices.DeleteFunc(statements, func(statement string) bool { return Logic(statement) == "" })
 }
 
 // Body is a statement without what follows its last word, so that it can stand inside another.

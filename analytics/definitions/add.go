@@ -90,6 +90,9 @@ func admit(ctx context.Context, db *schema.DB, catalog sql.Catalog, d sql.Defini
 	if err := cmp.Or(checkName(catalog, d), checkText(d.Text)); err != nil {
 		return d, err
 	}
+	if _, err := db.OneQuery(ctx, d.Text); err != nil {
+		return d, err
+	}
 	linked, err := sql.Link(append(slices.Clone(catalog), d))
 	if err != nil {
 		return d, err

@@ -74,7 +74,7 @@ func (c *checker) checkFunction(ctx context.Context, name string) error {
 		case f.Stability == "VOLATILE" || ambient.MatchString(name):
 			return refusal("the volatile function " + name + "()")
 		case f.FunctionType == "macro":
-			body, err := c.parse(ctx, "SELECT "+f.MacroDefinition)
+			body, err := c.db.OneQuery(ctx, "SELECT "+f.MacroDefinition)
 			if err == nil {
 				err = c.check(ctx, body)
 			}

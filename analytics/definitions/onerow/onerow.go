@@ -79,25 +79,11 @@ func describeSource(from gjson.Result) string {
 
 func parse(ctx context.Context, db *schema.DB, text string) (*checker, gjson.Result, error) {
 	c := &checker{db: db, allowed: map[string]bool{}}
-	query, err := c.parse(ctx, text)
+	query, err := db.OneQuery(ctx, text)
 	if err != nil {
 		return nil, query, err
 	}
 	return c, query, checkClauses(query)
-}
-
-func (c *checker) parse(ctx context.Context, text string) (gjson.Result, error) {
-	serialised, err := schema.One[string](ctx, c.db, "SELECT json_serialize_sql(?::VARCHAR, skip_empty := true, skip_null := true)::VARCHAR", text)
-	tree := gjson.Parse(serialised)
-	switch {
-	case err != nil:
-		return tree, err
-	case tree.Get("error_type").Str == "parser":
-		return tree, errors.New(tree.Get("error_message").Str)
-	case tree.Get("error").Bool() || tree.Get("statements.#").Int() != 1:
-		return tree, errors.New("wanted exactly one SELECT statement")
-	}
-	return tree.Get("statements.0.node"), nil
 }
 
 func checkClauses(query gjson.Result) error {

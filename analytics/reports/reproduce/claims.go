@@ -103,6 +103,9 @@ func measure(ctx context.Context, db *schema.DB, file string, stated []claims.Cl
 func evaluate(ctx context.Context, db *schema.DB, claim claims.Claim) (*float64, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTime)
 	defer cancel()
+	if _, err := db.OneQuery(ctx, claim.Query); err != nil {
+		return nil, err
+	}
 	if err := db.SetAsOf(ctx, claim.AsOf); err != nil {
 		return nil, err
 	}

@@ -142,8 +142,8 @@ func TestClaimsHoldAfterMoreDaysAndFailOnceAltered(t *testing.T) {
 		for query, refusal := range map[string]string{
 			"FROM '" + secret + "'":                       "Permission Error",
 			"SELECT count(*) FROM glob('/*')":             "Permission Error",
-			"COPY (SELECT 1) TO '" + secret + "'":         "single SELECT",
-			"SELECT 1; SET enable_external_access = true": "single SELECT",
+			"COPY (SELECT 1) TO '" + secret + "'":         "one SELECT",
+			"SELECT 1; SET enable_external_access = true": "one SELECT",
 			"SELECT 1, 1": "wanted one number",
 		} {
 			_, err := check(fmt.Sprintf("\n[[claim]]\nname = 'n'\nquery = %q\nstated = 1\ntolerance = 0\nas_of = 2026-10-01\n", query), export)
