@@ -50,6 +50,8 @@ func (r *reader) follow(page string) {
 			testkit.Equal(r, "there are rows for "+parts[2], r.shell("almanac query block.sql --format jsonl") != "", true)
 		case "python":
 			testkit.Equal(r, "there is output for "+parts[2], r.must(hubtest.Python(r), "-c", parts[2]) != "", true)
+		case "r":
+			testkit.Equal(r, "there is output for "+parts[2], r.rscript(parts[2]) != "", true)
 		case "console":
 			var transcript strings.Builder
 			for _, command := range regexp.MustCompile(`(?m)^\$ (.*)`).FindAllStringSubmatch(parts[2], -1) {

@@ -3,7 +3,7 @@
 -- The rolled-up spells are those of the latest run. They are derived again for an earlier time, and for a subject with a capsule that waits.
 CREATE MACRO store.known_spells() AS TABLE
 WITH waiting_readings AS MATERIALIZED (
-    SELECT capsule_key, observed_at, state, kind, subject_id, facet(claim, facet_member) AS facet, timeline_id(kind, subject_id, facet) AS timeline_id
+    SELECT capsule_key, observed_at, state, kind, subject_id, store.facet_of(claim, facet_member) AS facet, timeline_id(kind, subject_id, facet) AS timeline_id
     FROM store.waiting_capsules
 ),
 seen AS NOT MATERIALIZED (
