@@ -16,6 +16,17 @@ type Scores struct {
 	BinnedRemainder   float64  `json:"binned_remainder"`
 	AUC               *float64 `json:"auc"`
 	Skill             *float64 `json:"skill"`
+	// NWarm counts the predictions that Skill and the two figures below rest on.
+	NWarm           int      `json:"n_warm"`
+	WarmBrier       *float64 `json:"warm_brier"`
+	WarmUncertainty *float64 `json:"warm_uncertainty"`
+	// ShowsSkill is nil for a part of a scoreboard, which gets no verdict.
+	ShowsSkill *bool `json:"shows_skill,omitzero"`
+}
+
+// HasShownSkill is ShowsSkill, and false where there is no verdict.
+func (s Scores) HasShownSkill() bool {
+	return s.ShowsSkill != nil && *s.ShowsSkill
 }
 
 // Comparison is a row of the view comparisons: a's mean Brier score minus b's, on the questions that both answered.

@@ -38,4 +38,9 @@
 --   binned_resolution: SCORED: Murphy's resolution over those bins.
 --   binned_remainder: SCORED: brier - (binned_reliability - binned_resolution + uncertainty), which binning loses.
 --   auc: SCORED: the chance that an outcome of 1 got a higher probability than one of 0, ties counting half; null if only one occurs.
---   skill: SCORED: 1 - brier / the reference's on the same questions: kind-base-rate for capsules, else the sample base rate. Null if the reference is perfect.
+--   skill: SCORED: 1 - warm_brier / the reference's on the same questions: kind-base-rate for capsules, else the sample base rate. Null if none is warm, or the reference is perfect.
+--   is_warm: Whether the kind had 30 outcomes or more when the prediction was made. Skill, comparisons and verdicts use only these.
+--   n_warm: The number of warm predictions among n. All imported forecasts are warm.
+--   warm_brier: SCORED: the Brier score of the warm predictions; null for none.
+--   warm_uncertainty: SCORED: their uncertainty, which is the Brier score of the best constant in hindsight.
+--   shows_skill: SCORED: whether it is `better` than the reference on the warm predictions, and warm_brier is below warm_uncertainty.

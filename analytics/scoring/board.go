@@ -15,7 +15,9 @@ import (
 type Board struct {
 	Set string `json:"forecast_set"`
 	// Questions counts those that resolved and that anyone answered.
-	Questions int        `json:"questions"`
+	Questions int `json:"questions"`
+	// Warm counts those of the capsules that ranks, skill and verdicts rest on.
+	Warm      int        `json:"warm_questions,omitzero"`
 	Standings []Standing `json:"scoreboard"`
 	// Comparisons has every ordered pair with a question in common.
 	Comparisons []schema.Comparison `json:"comparisons"`
@@ -23,6 +25,11 @@ type Board struct {
 	Timing []PartScores `json:"by_hindcast,omitzero"`
 	By     string       `json:"by,omitzero"`
 	Parts  []PartScores `json:"parts,omitzero"`
+}
+
+// RestsOnHindcasts says that no warm prediction was live. A backtest has none, since its predictor was chosen afterwards.
+func (b Board) RestsOnHindcasts() bool {
+	return b.Set == Capsules && !slices.ContainsFunc(b.Timing, func(s PartScores) bool { return s.Part == "live" && s.NWarm > 0 })
 }
 
 // Standing is a predictor's scores and its place.
@@ -35,9 +42,6 @@ type Standing struct {
 	// Reference compares it with the no-skill reference. It is nil for the reference itself.
 	Reference *schema.Comparison `json:"against_reference"`
 }
-
-// HasShownSkill says whether it beat the reference by more than the 95% interval.
-func (s Standing) HasShownSkill() bool { return s.Reference != nil && s.Reference.Verdict == "better" }
 
 // PartScores are the scores on one kind, day or group.
 type PartScores struct {
@@ -81,7 +85,7 @@ func capsuleBoard(ctx context.Context, db *schema.DB, scoreboard, comparisons st
 		return board, err
 	}
 	for _, standing := range board.Standings {
-		board.Questions = max(board.Questions, standing.N) // the published series answers for every capsule
+		board.Questions, board.Warm = max(board.Questions, standing.N), max(board.Warm, standing.NWarm) // the published series answers for every capsule
 	}
 	board.rank(slices.DeleteFunc(slices.Clone(board.Comparisons), func(c schema.Comparison) bool { return !isReference(c.B) || isReference(c.A) }))
 	return board, nil
@@ -106,6 +110,11 @@ func scoreImported(ctx context.Context, db *schema.DB, set, by string) (board Bo
 	}
 	references, err := schema.Rows[schema.Comparison](ctx, db, sql.Query("scoring/imported_skill"), set)
 	board.rank(references)
+	for i := range board.Standings {
+		// The reference is the best constant, so to be better than it is to be below the uncertainty.
+		s := &board.Standings[i]
+		s.ShowsSkill = new(s.Reference != nil && s.Reference.Verdict == "better" && s.Brier < s.Uncertainty-1e-9)
+	}
 	if by != "" && err == nil {
 		board.Parts, err = schema.Rows[PartScores](ctx, db, sql.Query("scoring/imported_scores"), set, by)
 	}

@@ -14,7 +14,7 @@ import (
 type scored struct {
 	CapsuleID, Predictor, Subject, Day, Kind string
 	Probability, Outcome, Reference          float64
-	IsHindcast                               bool
+	IsHindcast, IsCold                       bool
 }
 
 func square(x float64) float64 { return x * x }
@@ -58,6 +58,10 @@ func bin(r scored) (k int) {
 	return k
 }
 
+func onlyWarm(rows []scored) []scored {
+	return slices.DeleteFunc(slices.Clone(rows), func(r scored) bool { return r.IsCold })
+}
+
 func bruteScores(rows []scored, level func(scored) float64) schema.Scores {
 	n := float64(len(rows))
 	s := schema.Scores{Predictor: rows[0].Predictor, N: len(rows), BaseRate: mean(rows, outcome), Brier: mean(rows, brier)}
@@ -89,8 +93,11 @@ func bruteScores(rows []scored, level func(scored) float64) schema.Scores {
 	if pairs > 0 {
 		s.AUC = new(ordered / pairs)
 	}
-	if reference := mean(rows, func(r scored) float64 { return square(r.Reference - r.Outcome) }); reference > 0 {
-		s.Skill = new(1 - s.Brier/reference)
+	if warm := onlyWarm(rows); len(warm) > 0 {
+		s.NWarm, s.WarmBrier, s.WarmUncertainty = len(warm), new(mean(warm, brier)), new(mean(warm, outcome)*(1-mean(warm, outcome)))
+		if reference := mean(warm, func(r scored) float64 { return square(r.Reference - r.Outcome) }); reference > 0 {
+			s.Skill = new(1 - *s.WarmBrier/reference)
+		}
 	}
 	s.CertainMisses = len(groupBy(rows, brier)[1])
 	return s
@@ -123,7 +130,7 @@ func studentT(degrees int) float64 {
 // bruteComparison gives the mean difference and the half-width of its interval, which is 0 if there is none.
 func bruteComparison(a, b []scored) (n int, difference, margin float64) {
 	others := groupBy(b, func(r scored) string { return r.CapsuleID })
-	shared := slices.DeleteFunc(slices.Clone(a), func(r scored) bool { return others[r.CapsuleID] == nil })
+	shared := slices.DeleteFunc(onlyWarm(a), func(r scored) bool { return others[r.CapsuleID] == nil })
 	d := func(r scored) float64 { return brier(r) - brier(others[r.CapsuleID][0]) }
 	difference = mean(shared, d)
 	variance := func(key func(scored) string) (v float64, clusters int) {
@@ -161,6 +168,7 @@ func figures(s schema.Scores) map[string]float64 {
 	return map[string]float64{
 		"n": float64(s.N), "base_rate": s.BaseRate, "brier": s.Brier, "log_loss": s.LogLoss, "certain_misses": float64(s.CertainMisses),
 		"reliability": s.Reliability, "resolution": s.Resolution, "uncertainty": s.Uncertainty, "auc": orElse(s.AUC), "skill": orElse(s.Skill),
+		"n_warm": float64(s.NWarm), "warm_brier": orElse(s.WarmBrier), "warm_uncertainty": orElse(s.WarmUncertainty),
 		"binned_reliability": s.BinnedReliability, "binned_resolution": s.BinnedResolution, "binned_remainder": s.BinnedRemainder,
 	}
 }

@@ -73,9 +73,9 @@ func byPredictor(r scored) string   { return r.Predictor }
 func scoredCapsules(t *testing.T, db *schema.DB) []scored {
 	return rows[scored](t, db, `
 		SELECT
-			capsule_id, predictor, scores.kind || subject_id AS subject, scored_at::DATE::VARCHAR AS day, scores.kind, probability, outcome, is_hindcast,
+			capsule_id, predictor, scores.kind || subject_id AS subject, scored_at::DATE::VARCHAR AS day, scores.kind, probability, outcome, is_hindcast, kind_n < 30 AS is_cold,
 			max(probability) FILTER (predictor = 'kind-base-rate/1') OVER (PARTITION BY capsule_id) AS reference
-		FROM scores JOIN capsules USING (capsule_id)`)
+		FROM scores JOIN almanac.main.prediction_inputs USING (capsule_id)`)
 }
 
 func TestCapsules(t *testing.T) {
@@ -157,7 +157,7 @@ func requireCalibration(t *testing.T, db *schema.DB, all []scored) {
 }
 
 func requireComparisons(t *testing.T, db *schema.DB, all []scored) {
-	answered := groupBy(all, byPredictor)
+	answered := groupBy(onlyWarm(all), byPredictor)
 	found := rows[schema.Comparison](t, db, "SELECT * EXCLUDE (forecast_set) FROM comparisons")
 	testkit.Equal(t, "ordered pairs", len(found), len(answered)*(len(answered)-1))
 	for _, c := range found {

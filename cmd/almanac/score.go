@@ -28,7 +28,9 @@ func scoreCommand(a *app) *cobra.Command {
 
 Predictors are ranked on the questions that they share. One has shown skill if it
 beats the reference by more than the 95% interval: kind-base-rate for capsules,
-and the sample base rate otherwise. --json has every column and every pair.`,
+and the sample base rate otherwise. It must also beat every constant. For capsules
+only warm predictions count: those made after their kind had 30 outcomes.
+--json has every column and every pair.`,
 		Example: `  almanac score
   almanac score --by kind --as-of 2026-10-01
   almanac score --set rain --by group`,

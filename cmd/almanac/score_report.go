@@ -56,7 +56,7 @@ func describeBoard(p *page, b scoring.Board) {
 }
 
 func describeSkill(p *page, b scoring.Board) {
-	var skilled, unskilled, missed []string
+	var skilled, unskilled, constant, missed []string
 	reference, against := "", text.Table{}
 	for _, s := range b.Standings {
 		if s.CertainMisses > 0 {
@@ -72,18 +72,36 @@ func describeSkill(p *page, b scoring.Board) {
 		} else {
 			unskilled = append(unskilled, s.Predictor)
 		}
+		if !s.HasShownSkill() && s.Reference.Verdict == "better" {
+			constant = append(constant, s.Predictor)
+		}
 	}
-	against.Header = comparisonHeader("against " + reference)
 	p.blank()
-	p.table(against)
-	p.blank()
-	if len(skilled) == 0 {
-		p.prose("No predictor has shown skill beyond " + reference + ".")
-	} else {
-		p.prose("Skill beyond " + reference + " has been shown by " + strings.Join(skilled, ", ") + ".")
+	if reference != "" {
+		against.Header = comparisonHeader("against " + reference)
+		p.table(against)
+		p.blank()
+	}
+	timing := ""
+	if b.RestsOnHindcasts() {
+		timing = ", on hindcasts alone"
+	}
+	switch {
+	case reference == "":
+		p.prose("No predictor has shown skill: no prediction is warm yet, that is, made after its kind had 30 outcomes.")
+	case len(skilled) == 0:
+		p.prose("No predictor has shown skill beyond " + reference + timing + ".")
+	default:
+		p.prose("Skill beyond " + reference + " has been shown by " + strings.Join(skilled, ", ") + timing + ".")
 		if len(unskilled) > 0 {
 			p.prose("No skill beyond it has been shown by " + strings.Join(unskilled, ", ") + ".")
 		}
+	}
+	if len(constant) > 0 {
+		p.prose("A constant would have done as well as " + strings.Join(constant, ", ") + ".")
+	}
+	if b.Set == scoring.Capsules && reference != "" {
+		p.prose("Ranks, skill and verdicts use the " + text.Count(b.Warm, "warm prediction") + ": those made after their kind had 30 outcomes.")
 	}
 	if len(missed) > 0 {
 		p.prose("Certain misses make the log loss infinite: " + strings.Join(missed, ", ") + ".")

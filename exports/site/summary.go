@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -87,6 +86,7 @@ type Part struct {
 	Unchanged      int      `json:"n_unchanged"`
 	Brier          float64  `json:"brier"`
 	ReferenceBrier float64  `json:"reference_brier"`
+	NWarm          int      `json:"n_warm"`
 	Skill          *float64 `json:"skill"`
 }
 
@@ -153,28 +153,4 @@ func (s *Summary) Complete(m *manifest.Manifest) {
 			s.Files = append(s.Files, file.Path)
 		}
 	}
-}
-
-// Against is the published series compared with the latest version of the reference.
-func (s *Summary) Against() *Comparison {
-	for _, c := range slices.Backward(s.Comparisons) {
-		if c.A == published && strings.HasPrefix(c.B, reference) {
-			return &c
-		}
-	}
-	return nil
-}
-
-func (s *Summary) verdict() string {
-	switch c := s.Against(); {
-	case c == nil:
-		return "Nothing has been scored yet, so there is no figure for skill."
-	case c.High == nil:
-		return "Too little has been scored to tell whether the published predictions have skill."
-	case c.Verdict == "better":
-		return "The published predictions show skill: they beat the base rate of their kind by more than chance would explain."
-	case c.Verdict == "worse":
-		return "The published predictions show no skill: they do worse than the base rate of their kind."
-	}
-	return "The published predictions have shown no skill beyond the base rate of their kind: the difference is within chance."
 }

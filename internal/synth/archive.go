@@ -108,22 +108,23 @@ func (a Archive) capsule(k kind, n, subject, perDay int) Capsule {
 	return c
 }
 
-// read draws a subject's state. Each period it is drawn afresh with a chance
-// that is high for the flighty fifth of subjects and low for the others, so
-// the state is that of the latest fresh draw, and no day needs the one before.
+// read draws a subject's state from a chain of two. As in real histories, the usual state lasts much longer than the other,
+// and a fifth of the subjects leave it more often. Each period's draw either sets the state, whatever it was,
+// or keeps it; so the state is that of the latest draw that set one, and no day needs the one before.
 func (a Archive) read(k kind, n, subject int) reading {
 	stream := a.Seed<<40 ^ uint64(len(k.adapter)+k.share)<<28 ^ uint64(subject)
 	draw := func(step int) uint64 { return rand.NewPCG(stream, uint64(step+2)*0x9e3779b97f4a7c15).Uint64() }
-	redrawPercent := uint64(8)
+	const returnPercent = 35
+	leavePercent := uint64(4)
 	if draw(-1)%5 == 0 {
-		redrawPercent = 90
+		leavePercent = 20
 	}
-	step := n / k.period
+	step, setPercent := n/k.period, leavePercent+returnPercent
 	noise := draw(step) >> 24
-	for step > 0 && draw(step)%100 >= redrawPercent {
+	for step > 0 && draw(step)%100 >= setPercent {
 		step--
 	}
-	return reading{seed: a.Seed, day: n, subject: subject, off: draw(step)>>8%100 < 35, failed: noise>>8%50 == 0, noise: noise}
+	return reading{seed: a.Seed, day: n, subject: subject, off: draw(step)>>8%setPercent < leavePercent, failed: noise>>8%50 == 0, noise: noise}
 }
 
 func (r reading) digest(what string, n int) string {

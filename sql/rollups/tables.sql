@@ -30,7 +30,8 @@ CREATE TABLE rollup.waiting (
     opens_at TIMESTAMPTZ,
     closes_at TIMESTAMPTZ NOT NULL,
     meets_until TIMESTAMPTZ NOT NULL,
-    prediction_key BIGINT NOT NULL
+    prediction_key BIGINT NOT NULL,
+    is_warm BOOLEAN NOT NULL
 );
 CREATE TABLE rollup.subject_totals (subject_key INTEGER NOT NULL, latest_observed_at TIMESTAMPTZ, n BIGINT NOT NULL, s BIGINT NOT NULL, last_outcome TINYINT);
 CREATE TABLE rollup.state_totals (kind VARCHAR NOT NULL, state VARCHAR NOT NULL, n BIGINT NOT NULL, s BIGINT NOT NULL, latest_run_id INTEGER NOT NULL);
@@ -51,6 +52,7 @@ CREATE TABLE rollup.tallies (
     predictor VARCHAR NOT NULL,
     kind VARCHAR NOT NULL,
     is_hindcast BOOLEAN NOT NULL,
+    is_warm BOOLEAN NOT NULL,
     n BIGINT NOT NULL,
     n_unchanged BIGINT NOT NULL,
     brier_sum HUGEINT NOT NULL,
@@ -64,6 +66,7 @@ CREATE TABLE rollup.levels (
     run_id INTEGER NOT NULL,
     kind VARCHAR NOT NULL,
     is_hindcast BOOLEAN NOT NULL,
+    is_warm BOOLEAN NOT NULL,
     predictor VARCHAR NOT NULL,
     level DOUBLE NOT NULL,
     bin INTEGER NOT NULL,
@@ -93,10 +96,14 @@ CREATE TABLE rollup.scoreboards (
     binned_resolution DOUBLE NOT NULL,
     binned_remainder DOUBLE NOT NULL,
     auc DOUBLE,
-    skill DOUBLE
+    skill DOUBLE,
+    n_warm BIGINT NOT NULL,
+    warm_brier DOUBLE,
+    warm_uncertainty DOUBLE,
+    shows_skill BOOLEAN NOT NULL
 );
 
--- What comparisons need, in units of 1e-12.
+-- What comparisons need of the warm predictions, in units of 1e-12.
 CREATE TABLE rollup.subject_briers (subject_key INTEGER NOT NULL, roster INTEGER NOT NULL, n BIGINT NOT NULL, brier_sums BIGINT[] NOT NULL);
 CREATE TABLE rollup.day_moments (
     day DATE NOT NULL,
@@ -110,3 +117,4 @@ CREATE TABLE rollup.day_moments (
     products HUGEINT NOT NULL,
     sizes HUGEINT NOT NULL
 );
+CREATE TABLE rollup.skill_moments AS SELECT * EXCLUDE (day) FROM rollup.day_moments;

@@ -3,8 +3,18 @@ CREATE VIEW scoreboard AS
 FROM store.known_scoreboard
 UNION ALL
 FROM (
-    WITH imported AS NOT MATERIALIZED (FROM levels_of('forecast.imported_scores'))
+    WITH imported AS NOT MATERIALIZED (FROM levels_of('forecast.imported_scores')),
+    against_base_rate AS (
+        SELECT
+            part, predictor AS predictor_a, '' AS predictor_b, outcome, probability AS probability_a,
+            (sum(outcome) OVER answered)::BIGINT / count(*) OVER answered AS probability_b
+        FROM forecast.imported_scores
+        WINDOW answered AS (PARTITION BY part, predictor)
+    ),
+    verdicts AS (SELECT part, predictor_a AS predictor, verdict FROM paired('against_base_rate'))
+    SELECT * EXCLUDE (verdict), n AS n_warm, brier AS warm_brier, uncertainty AS warm_uncertainty, shows_skill(verdict, brier, uncertainty)
     FROM scoreboard('imported')
+    LEFT JOIN verdicts USING (part, predictor)
 )
 -- Saying so lets a query for the capsules skip this half.
 WHERE part <> 'capsules';

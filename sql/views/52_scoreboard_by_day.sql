@@ -6,4 +6,4 @@ WITH known AS NOT MATERIALIZED (
     SELECT utc_date(cutoff) AS part, levels.* FROM rollup.levels JOIN store.known_runs USING (run_id)
 )
 SELECT 'capsules' AS forecast_set, part AS day, * EXCLUDE (part)
-FROM scoreboard('known');
+FROM warm_scoreboard('known');

@@ -4,4 +4,4 @@ WITH known AS NOT MATERIALIZED (
     SELECT is_hindcast AS part, levels.* FROM rollup.levels JOIN store.known_runs USING (run_id)
 )
 SELECT 'capsules' AS forecast_set, part AS is_hindcast, * EXCLUDE (part)
-FROM scoreboard('known');
+FROM warm_scoreboard('known');

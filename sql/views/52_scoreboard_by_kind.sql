@@ -4,4 +4,4 @@ WITH known AS NOT MATERIALIZED (
     SELECT kind AS part, levels.* FROM rollup.levels JOIN store.known_runs USING (run_id)
 )
 SELECT 'capsules' AS forecast_set, part AS kind, * EXCLUDE (part)
-FROM scoreboard('known');
+FROM warm_scoreboard('known');

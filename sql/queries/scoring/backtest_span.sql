@@ -11,7 +11,7 @@ CREATE OR REPLACE TEMP TABLE tried AS
 WITH recent AS (
     SELECT run_id FROM rollup.run_tallies WHERE meets_until >= (SELECT min(cutoff) FROM span)
 )
-SELECT day, subject_key, outcome, prediction_key AS frozen_key, probability
+SELECT day, subject_key, outcome, is_warm(kind_n) AS is_warm, prediction_key AS frozen_key, probability
 FROM store.known_scored
 LEFT JOIN (FROM tried_probabilities SEMI JOIN recent USING (run_id)) USING (capsule_key)
 WHERE day BETWEEN getvariable('first_day') AND getvariable('last_day');
@@ -20,7 +20,7 @@ CREATE OR REPLACE TEMP TABLE tried_keys AS
 SELECT row_number() OVER () AS prediction_key, * FROM (SELECT DISTINCT frozen_key, probability FROM tried);
 
 CREATE OR REPLACE TEMP TABLE tried_scored AS
-SELECT day, subject_key, outcome, prediction_key
+SELECT day, subject_key, outcome, is_warm, prediction_key
 FROM tried
 JOIN tried_keys ON tried_keys.frozen_key = tried.frozen_key AND tried_keys.probability IS NOT DISTINCT FROM tried.probability;
 
@@ -43,13 +43,15 @@ WHERE predictor = 'published' AND own IS NOT NULL;
 
 INSERT INTO tried_seats SELECT DISTINCT roster, seat, predictor FROM tried_answers;
 
-INSERT INTO tried_moments BY NAME FROM day_moments_of('tried_scored', 'tried_answers');
+CREATE OR REPLACE TEMP VIEW tried_warm AS FROM tried_scored WHERE is_warm;
 
-CREATE OR REPLACE TEMP TABLE tried_sums AS FROM subject_sums('tried_scored', 'tried_answers', 'tried_sums');
+INSERT INTO tried_moments BY NAME FROM day_moments_of('tried_warm', 'tried_answers');
+
+CREATE OR REPLACE TEMP TABLE tried_sums AS FROM subject_sums('tried_warm', 'tried_answers', 'tried_sums');
 
 CREATE OR REPLACE TEMP TABLE tried_levels AS
 WITH forecasts AS (
-    SELECT '' AS part, * FROM (SELECT prediction_key, outcome, count(*) AS n FROM tried_scored GROUP BY ALL) JOIN tried_answers USING (prediction_key)
+    FROM (SELECT is_warm AS part, prediction_key, outcome, count(*) AS n FROM tried_scored GROUP BY ALL) JOIN tried_answers USING (prediction_key)
 ),
 tallies AS (FROM tried_levels UNION ALL BY NAME FROM levels_of('forecasts'))
 FROM pooled_levels('tallies');

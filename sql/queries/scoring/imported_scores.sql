@@ -5,5 +5,6 @@ WITH chosen AS NOT MATERIALIZED (
     WHERE part = $1
 ),
 tallies AS NOT MATERIALIZED (FROM levels_of('chosen'))
+SELECT *, n AS n_warm, brier AS warm_brier, uncertainty AS warm_uncertainty
 FROM scoreboard('tallies')
 ORDER BY part, brier, predictor

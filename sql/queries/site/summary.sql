@@ -22,7 +22,8 @@ parts AS (
         sum(n_unchanged)::BIGINT AS n_unchanged,
         exact_mean(sum(brier_sum), sum(n)) AS brier,
         exact_mean(sum(reference_sum), sum(n)) AS reference_brier,
-        1 - brier / nullif(reference_brier, 0) AS skill
+        coalesce(sum(n) FILTER (is_warm), 0)::BIGINT AS n_warm,
+        1 - exact_mean(sum(brier_sum) FILTER (is_warm), n_warm) / nullif(exact_mean(sum(reference_sum) FILTER (is_warm), n_warm), 0) AS skill
     FROM rollup.tallies
     JOIN store.runs USING (run_id)
     WHERE predictor = 'published'

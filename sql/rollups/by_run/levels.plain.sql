@@ -1,3 +1,3 @@
-SELECT run_id, kind, is_hindcast, predictor, level, bin, sum(COLUMNS('^(n|s|certain_misses|.*_sum)$'))
+SELECT run_id, kind, is_hindcast, is_warm, predictor, level, bin, sum(COLUMNS('^(n|s|certain_misses|.*_sum)$'))
 FROM plain_levels
 GROUP BY ALL;

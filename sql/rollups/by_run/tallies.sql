@@ -1,6 +1,6 @@
--- One row per run, predictor, kind and hindcast flag: the sums of what it scored, in exact units.
+-- One row per run, predictor, kind, and hindcast and warm flag: the sums of what it scored, in exact units.
 SELECT
-    run_id, predictor, kind, is_hindcast,
+    run_id, predictor, kind, is_hindcast, is_warm,
     sum(n)::BIGINT AS n,
     sum(s)::BIGINT AS n_unchanged,
     sum(brier_sum) AS brier_sum,
@@ -8,4 +8,4 @@ SELECT
     sum(certain_misses)::BIGINT AS certain_misses,
     sum(reference_sum) AS reference_sum
 FROM levels
-GROUP BY run_id, predictor, kind, is_hindcast;
+GROUP BY run_id, predictor, kind, is_hindcast, is_warm;

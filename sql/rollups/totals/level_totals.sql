@@ -1,4 +1,4 @@
--- One row per predictor, level and bin: the sums of all that was scored.
+-- One row per predictor, warm flag, level and bin: the sums of all that was scored.
 SELECT * EXCLUDE (part)
 FROM running_levels
 WHERE part = (SELECT max(run_id) FROM runs);
