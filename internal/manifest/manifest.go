@@ -18,7 +18,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"almanac/internal/text"
 	"almanac/internal/wire"
 )
 
@@ -70,6 +69,8 @@ type File struct {
 	// Table and Types let a backup's Parquet file become the table that it was.
 	Table string   `json:"table,omitzero"`
 	Types []string `json:"types,omitzero"`
+	// Layout is a hash of where the warehouse stored these rows. While it holds, a backup need not read them.
+	Layout string `json:"layout,omitzero"`
 }
 
 // LatestPath is where an export holds the figures of its site.
@@ -130,13 +131,18 @@ var ErrForeign = errors.New("is not the manifest of an Almanac export or backup"
 func Parse(name string, data []byte) (*Manifest, error) {
 	var m Manifest
 	err := json.Unmarshal(data, &m)
+	isSealed, broken := bytes.Contains(data, []byte(sealKey)), CheckSeal(name, data)
 	switch {
 	case m.FormatVersion > FormatVersion:
 		return nil, fmt.Errorf("%s was written by a newer Almanac: found format version %d, wanted %d", name, m.FormatVersion, FormatVersion)
+	case isSealed && broken != nil:
+		return nil, broken
 	case m.Format != Export && m.Format != Backup:
 		return nil, fmt.Errorf("%s %w", name, ErrForeign)
 	case err != nil:
 		return nil, fmt.Errorf("%s is damaged: %w", name, err)
+	case broken != nil && m.FormatVersion != 1: // format 1 had no seal
+		return nil, broken
 	}
 	for _, f := range m.Files {
 		if !fs.ValidPath(f.Path) || strings.HasPrefix(f.Path, ".") {
@@ -147,12 +153,8 @@ func Parse(name string, data []byte) (*Manifest, error) {
 	return &m, nil
 }
 
-// Bytes is the manifest as its file holds it.
-func (m *Manifest) Bytes() ([]byte, error) {
-	var document bytes.Buffer
-	err := text.JSON(&document, m)
-	return document.Bytes(), err
-}
+// Bytes is the manifest as its file holds it, with its own hash.
+func (m *Manifest) Bytes() ([]byte, error) { return Seal(m) }
 
 // Read reads the manifest in a folder.
 func Read(dir string) (*Manifest, error) {
@@ -167,7 +169,7 @@ func Read(dir string) (*Manifest, error) {
 // IsIn reports whether a folder is an export or a backup, be its manifest whole or not.
 func IsIn(dir string) bool {
 	data, _ := os.ReadFile(filepath.Join(dir, Name)) // without the file it is neither
-	return bytes.Contains(data, []byte(Export)) || bytes.Contains(data, []byte(Backup))
+	return bytes.Contains(data, []byte(Export)) || bytes.Contains(data, []byte(Backup)) || bytes.Contains(data, []byte(sealKey))
 }
 
 // Find gives the entry of a path.

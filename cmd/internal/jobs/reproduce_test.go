@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"almanac/exports/backup"
 	"almanac/ingest"
 	"almanac/ingest/registry"
+	"almanac/internal/manifest"
 	"almanac/internal/synth"
 	"almanac/internal/testkit"
 	"almanac/internal/wire"
@@ -111,8 +113,12 @@ func TestAnEditedExportIsCaughtAndMended(t *testing.T) {
 		path := filepath.Join(o.out, relative)
 		o.exec(fmt.Sprintf("COPY (SELECT * REPLACE (%s) FROM %s) TO %[2]s", c.replace, schema.Literal(path)))
 		testkit.Equal(t, "faults", strings.HasPrefix(faults(), "["+relative+": not the file that the manifest lists"), true)
-		testkit.WriteFile(t, o.out+"/manifest.json", bytes.Replace(whole["manifest.json"],
-			[]byte(wire.Sum(whole[relative]).String()), []byte(wire.Sum(testkit.ReadFile(t, path)).String()), 1))
+		m, err := manifest.Read(o.out)
+		testkit.Check(t, err)
+		m.Files[slices.IndexFunc(m.Files, func(f manifest.File) bool { return f.Path == relative })].SHA256 = wire.Sum(testkit.ReadFile(t, path))
+		edited, err := m.Bytes()
+		testkit.Check(t, err)
+		testkit.WriteFile(t, o.out+"/manifest.json", edited)
 		testkit.Equal(t, c.named, strings.Contains(faults(), c.named), true)
 		testkit.WriteFile(t, o.out+"/manifest.json", whole["manifest.json"])
 		o.daily(days...)
