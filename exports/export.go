@@ -12,7 +12,6 @@ import (
 	"almanac/exports/days"
 	"almanac/exports/folder"
 	"almanac/exports/site"
-	"almanac/internal/manifest"
 	"almanac/internal/progress"
 	"almanac/schema"
 	"almanac/sql"
@@ -40,7 +39,7 @@ func Export(ctx context.Context, db *schema.DB, o Options) (_ folder.Report, err
 				return o.Gate(ctx, db, w.Manifest.SharedRuns(w.Previous))
 			})
 		}
-		w.PlanTable("archive/tables/", "store.probes", "batch_root IN (FROM store.shown)")
+		w.PlanProbes()
 		// Both of these are mostly the engine's planning, which takes one core.
 		var both errgroup.Group
 		both.Go(func() error { return byDay.Plan(ctx, w, o.Day) })
@@ -55,5 +54,5 @@ func Export(ctx context.Context, db *schema.DB, o Options) (_ folder.Report, err
 	finish := func(w *folder.Writer) error {
 		return site.Write(w, &summary, byDay.Tables)
 	}
-	return folder.Write(ctx, db, o.Dir, manifest.Export, o.Progress, plan, finish)
+	return folder.Write(ctx, db, o.Dir, o.Progress, plan, finish)
 }

@@ -13,10 +13,11 @@ func verifyCommand(a *app) *cobra.Command {
 	var flags sourceFlags
 	command := &cobra.Command{
 		Use:   "verify PATH...",
-		Short: "Check archives, single capsules or an export, with no warehouse",
+		Short: "Check archives, single capsules, an export or a backup, with no warehouse",
 		Long: `Make ingest's checks and list every fault, storing nothing. Capsules outside any
 batch have their ids checked. For an export, also check each file's hash and row
-count and the chain of commitments, and derive the headline scores again.`,
+count and the chain of commitments, and derive the headline scores again.
+For a backup, read every file of every state.`,
 		Example: `  almanac verify archive --key archive/did.json
   almanac verify capsule.json
   almanac verify hf://datasets/my-org/almanac`,
@@ -41,6 +42,9 @@ count and the chain of commitments, and derive the headline scores again.`,
 func describeVerified(p *page, v jobs.Verified) {
 	for _, e := range v.Exports {
 		p.field("Checked", "%s, %s, and %s derived again", text.Count(e.Files, "file"), text.Count(e.Runs, "commitment"), text.Count(e.Scores, "score"))
+	}
+	for _, b := range v.Backups {
+		p.field("Checked", "%s of %s", text.Count(b.Files, "file"), text.Count(b.States, "state"))
 	}
 	if v.Batches+v.Indexes > 0 {
 		p.field("Verified", "%s in %s, and %s", text.Count(v.Capsules, "capsule"), text.Count(v.Batches, "batch", "batches"), text.Count(v.Indexes, "index", "indexes"))

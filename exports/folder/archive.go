@@ -46,8 +46,10 @@ func (w *Writer) planArchive(ctx context.Context) error {
 			batches, signed[capsules.Path] = append(batches, capsules), true
 		}
 	}
-	if err := RequireExtends(w.dir, w.Manifest, w.Previous, func(path string) bool { return signed[path] }); err != nil {
-		return err
+	if w.Manifest.Format == manifest.Export { // a backup keeps its previous state beside the new one
+		if err := RequireExtends(w.Report.Dir, w.Manifest, w.Previous, func(path string) bool { return signed[path] }); err != nil {
+			return err
+		}
 	}
 	w.PlanStoredFiles(batches)
 	documents = slices.DeleteFunc(documents, func(a archived) bool { return w.keepSame(a.document(), a.sidecar()) })
@@ -101,11 +103,18 @@ func (w *Writer) writeDocuments(ctx context.Context, db *schema.DB, documents []
 	}
 	const query = "SELECT sha256, document, sidecar FROM store.documents WHERE sha256 IN (SELECT unnest(?::VARCHAR[]))"
 	return schema.Each(ctx, db, query, []any{slices.Collect(maps.Keys(byHash))}, func(s stored) error {
-		if err := w.Write(byHash[s.SHA256].document().Path, s.Document); err != nil {
+		if err := w.writeUnaltered(byHash[s.SHA256].document(), s.Document); err != nil {
 			return err
 		}
-		return w.Write(byHash[s.SHA256].sidecar().Path, s.Sidecar)
+		return w.writeUnaltered(byHash[s.SHA256].sidecar(), s.Sidecar)
 	})
+}
+
+func (w *Writer) writeUnaltered(file manifest.File, data []byte) error {
+	if found := wire.Sum(data); found != file.SHA256 {
+		return wire.At(file.Path, 0, wire.Mismatch("a stored file was altered", found, file.SHA256))
+	}
+	return w.Write(file.Path, data)
 }
 
 // writeKeys names each key by its fragment, and by its hash too if several have one id.

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -23,35 +22,36 @@ const (
 	stagingName = ".staging"
 	// movingName marks a commit that began and did not end.
 	movingName = "moving"
-	// syncsAtOnce lets the file system join the syncs of many small files.
-	syncsAtOnce = 64
+	// SyncsAtOnce lets the file system join the syncs of many small files.
+	SyncsAtOnce = 64
 )
 
-// folder is the one way in which files reach an export or a backup. They are
+// folder is the one way in which files reach an export. They are
 // written aside and synced, and only once all are there are they renamed into
 // place, the manifest last. Its methods are safe for concurrent use.
 type folder struct {
-	dir string
-	// Previous is the manifest that stood here, or an empty one.
-	Previous *manifest.Manifest
+	dir      string
+	previous *manifest.Manifest
 	// writtenAt is the previous manifest's time: a file changed after it is not trusted unread.
 	writtenAt time.Time
 	isOurs    bool
 
 	mutex  sync.Mutex
-	files  []manifest.File
 	staged []string
 	// syncing waits for the disk while the writers go on.
 	syncing errgroup.Group
 }
 
-func openFolder(dir, format string) (*folder, error) {
-	f := &folder{dir: dir, Previous: &manifest.Manifest{Format: format}}
-	f.syncing.SetLimit(syncsAtOnce)
+func openFolder(dir string) (*folder, error) {
+	f := &folder{dir: dir, previous: &manifest.Manifest{Format: manifest.Export}}
+	f.syncing.SetLimit(SyncsAtOnce)
 	info, err := os.Stat(filepath.Join(dir, manifest.Name))
 	if err == nil {
 		f.writtenAt = info.ModTime()
-		f.Previous, err = manifest.Read(dir)
+		f.previous, err = ReadExport(dir)
+	}
+	if _, isDamaged := errors.AsType[*wire.Fault](err); isDamaged {
+		return nil, fmt.Errorf("%w; move the folder away, and export again", err)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -78,80 +78,26 @@ func (f *folder) StagingPath(path string) string {
 	return filepath.Join(f.dir, stagingName, path)
 }
 
-// isIntact reports whether a file of the previous manifest is still as it was written.
-func (f *folder) isIntact(file manifest.File) bool {
+// Holds trusts a file unread only if it is older than the manifest.
+func (f *folder) Holds(file manifest.File) bool {
 	info, err := os.Stat(filepath.Join(f.dir, file.Path))
 	return err == nil && info.Size() == file.Size && (info.ModTime().Before(f.writtenAt) || file.Check(f.dir) == nil)
 }
 
-// Keep lists files of the previous manifest again, if there are any and all are intact.
-func (f *folder) Keep(files ...manifest.File) bool {
-	if len(files) == 0 || slices.ContainsFunc(files, func(file manifest.File) bool { return !f.isIntact(file) }) {
-		return false
-	}
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	f.files = append(f.files, files...)
-	return true
-}
-
-// keepSame is Keep, if the previous manifest has these paths with these hashes.
-func (f *folder) keepSame(files ...manifest.File) bool {
-	listed := make([]manifest.File, len(files))
-	for i, file := range files {
-		if listed[i], _ = f.Previous.Find(file.Path); listed[i].SHA256 != file.SHA256 {
-			return false
-		}
-	}
-	return f.Keep(listed...)
-}
-
-// Write adds a file from memory.
-func (f *folder) Write(path string, data []byte) error {
-	file := manifest.File{Path: path, SHA256: wire.Sum(data)}
-	if f.keepSame(file) {
+// Put leaves the file to be moved by the commit, unless the same is in place.
+func (f *folder) Put(file manifest.File) error {
+	if old, _ := f.previous.Find(file.Path); old.SHA256 == file.SHA256 && old.Check(f.dir) == nil {
 		return nil
 	}
-	if err := os.WriteFile(f.StagingPath(path), data, 0o644); err != nil {
-		return err
-	}
-	return f.Add(file)
-}
-
-// Add takes a file that was written at its StagingPath, and fills in its size, and its hash unless that is known.
-func (f *folder) Add(file manifest.File) (err error) {
-	staged := f.StagingPath(file.Path)
-	if file.SHA256 == (wire.Hash{}) {
-		if file.SHA256, err = manifest.HashFile(staged); err != nil {
-			return err
-		}
-	}
-	info, err := os.Stat(staged)
-	if err != nil {
-		return err
-	}
-	file.Size = info.Size()
-	old, _ := f.Previous.Find(file.Path)
-	isChanged := old.SHA256 != file.SHA256 || old.Check(f.dir) != nil
+	f.syncing.Go(func() error { return Sync(f.StagingPath(file.Path)) })
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	f.files = append(f.files, file)
-	if isChanged {
-		f.staged = append(f.staged, file.Path)
-		f.syncing.Go(func() error { return syncFile(staged) })
-	}
+	f.staged = append(f.staged, file.Path)
 	return nil
 }
 
-// Listed gives the files so far, by path.
-func (f *folder) Listed() []manifest.File {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	slices.SortFunc(f.files, func(a, b manifest.File) int { return strings.Compare(a.Path, b.Path) })
-	return slices.Clone(f.files)
-}
-
-func syncFile(path string) error {
+// Sync waits until a file's bytes, or a folder's names, are on the disk.
+func Sync(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -169,7 +115,6 @@ func (f *folder) commit(m *manifest.Manifest) (written int, err error) {
 	if err := f.syncing.Wait(); err != nil {
 		return 0, err
 	}
-	m.Files = f.Listed()
 	document, err := m.Bytes()
 	if err != nil {
 		return 0, err
@@ -195,7 +140,7 @@ func (f *folder) commit(m *manifest.Manifest) (written int, err error) {
 	if err := os.WriteFile(f.StagingPath(movingName), nil, 0o644); err != nil {
 		return 0, err
 	}
-	if err := syncFile(f.StagingPath(manifest.Name)); err != nil {
+	if err := Sync(f.StagingPath(manifest.Name)); err != nil {
 		return 0, err
 	}
 	for _, paths := range [][]string{fresh, append(replacing, manifest.Name)} {
@@ -203,7 +148,7 @@ func (f *folder) commit(m *manifest.Manifest) (written int, err error) {
 			return 0, err
 		}
 	}
-	for _, old := range f.Previous.Files {
+	for _, old := range f.previous.Files {
 		if _, stays := m.Find(old.Path); !stays {
 			if err := os.Remove(filepath.Join(f.dir, old.Path)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return 0, err
@@ -232,7 +177,7 @@ func (f *folder) move(paths []string) error {
 		}
 	}
 	for dir := range folders {
-		f.syncing.Go(func() error { return syncFile(dir) })
+		f.syncing.Go(func() error { return Sync(dir) })
 	}
 	return f.syncing.Wait()
 }

@@ -26,7 +26,7 @@ func CopyToParquet(query, path string, groupRows int) string {
 		query, schema.Literal(path), groupRows)
 }
 
-// WriteParquet writes a query's rows and has a second reader check the file. For no rows it writes nothing, unless the file is a table's backup.
+// WriteParquet writes a query's rows and has a second reader check the file. For no rows it writes nothing, unless the file is a table's copy.
 func (w *Writer) WriteParquet(ctx context.Context, db *schema.DB, file manifest.File, query string, groupRows int) (err error) {
 	staged := w.StagingPath(file.Path)
 	file.Rows, err = schema.One[int64](ctx, db, CopyToParquet(query, staged, groupRows))

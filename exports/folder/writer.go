@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -15,7 +16,7 @@ import (
 	"almanac/schema"
 )
 
-// Report says what an export or a backup wrote.
+// Report says what an export wrote.
 type Report struct {
 	Dir string `json:"dir"`
 	// Days are those whose files were derived.
@@ -26,14 +27,18 @@ type Report struct {
 	WithheldBatches int      `json:"withheld_batches"`
 }
 
-// Writer writes one export or backup.
+// Writer writes the files of one export, or of one state of a backup. Its tasks may add files at the same time.
 type Writer struct {
-	*folder
-	DB       *schema.DB
-	Manifest *manifest.Manifest
+	Store
+	DB *schema.DB
+	// Previous is the manifest that the store had, or an empty one.
+	Manifest, Previous *manifest.Manifest
+	Report             Report
+
 	// tasks are sorted by whether they are large.
-	tasks  map[bool][]task
-	Report Report
+	tasks map[bool][]task
+	mutex sync.Mutex
+	files []manifest.File
 }
 
 // task writes some files, through a connection that it has to itself.
@@ -48,8 +53,23 @@ const (
 // Plan adds a task, to be done before anything is put in place.
 func (w *Writer) Plan(isLarge bool, t task) { w.tasks[isLarge] = append(w.tasks[isLarge], t) }
 
-// Write does what an export and a backup share. plan adds tasks, and finish adds the files that describe the others.
-func Write(ctx context.Context, db *schema.DB, dir, format string, display progress.Display, plan, finish func(*Writer) error) (_ Report, err error) {
+// Fill describes the warehouse's history, in the format of Previous, and gives the store the archive and the files of the tasks that plan adds.
+func (w *Writer) Fill(ctx context.Context, display progress.Display, plan func(*Writer) error) (err error) {
+	if w.Manifest, err = describeHistory(ctx, w.DB, w.Previous.Format); err != nil {
+		return err
+	}
+	w.tasks = map[bool][]task{}
+	if err := plan(w); err != nil {
+		return err
+	}
+	if err := w.planArchive(ctx); err != nil {
+		return err
+	}
+	return w.perform(ctx, display)
+}
+
+// Write writes an export. plan adds tasks, and finish adds the files that describe the others.
+func Write(ctx context.Context, db *schema.DB, dir string, display progress.Display, plan, finish func(*Writer) error) (_ Report, err error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return Report{}, err
 	}
@@ -58,27 +78,20 @@ func Write(ctx context.Context, db *schema.DB, dir, format string, display progr
 		return Report{}, err
 	}
 	defer func() { err = errors.Join(err, unlock()) }()
-	w := &Writer{DB: db, tasks: map[bool][]task{}, Report: Report{Dir: dir, Days: []string{}}}
-	if w.folder, err = openFolder(dir, format); err != nil {
+	f, err := openFolder(dir)
+	if err != nil {
 		return Report{}, err
 	}
-	defer w.abandon()
-	if w.Manifest, err = describeHistory(ctx, db, format); err != nil {
-		return Report{}, err
-	}
-	if err := plan(w); err != nil {
-		return Report{}, err
-	}
-	if err := w.planArchive(ctx); err != nil {
-		return Report{}, err
-	}
-	if err := w.perform(ctx, display); err != nil {
+	defer f.abandon()
+	w := &Writer{Store: f, DB: db, Previous: f.previous, Report: Report{Dir: dir, Days: []string{}}}
+	if err := w.Fill(ctx, display, plan); err != nil {
 		return Report{}, err
 	}
 	if err := finish(w); err != nil {
 		return Report{}, err
 	}
-	w.Report.FilesWritten, err = w.commit(w.Manifest)
+	w.Manifest.Files = w.Listed()
+	w.Report.FilesWritten, err = f.commit(w.Manifest)
 	w.Report.Files, w.Report.WithheldBatches = len(w.Manifest.Files)+1, len(w.Manifest.WithheldBatches)
 	for _, file := range w.Manifest.Files {
 		w.Report.Bytes += file.Size
@@ -86,7 +99,7 @@ func Write(ctx context.Context, db *schema.DB, dir, format string, display progr
 	return w.Report, err
 }
 
-// Lock keeps two jobs from using one export at once. The folder itself is the lock.
+// Lock keeps two jobs from using one export or backup at once. The folder itself is the lock.
 func Lock(ctx context.Context, o schema.Options, dir string) (unlock func() error, err error) {
 	o.Path = filepath.Clean(dir)
 	return o.Lock(ctx, dir)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"almanac/exports/backup"
 	"almanac/internal/hub"
 	"almanac/internal/manifest"
 )
@@ -18,7 +19,7 @@ var ErrNoManifest = errors.New("found no manifest.json of an export or a backup"
 // is downloaded for the while, as far as wanted says.
 func (e Env) withExport(ctx context.Context, source string, wanted func(m *manifest.Manifest, path string) bool, use func(dir string) error) error {
 	if !strings.HasPrefix(source, "hf://") {
-		if !manifest.IsIn(source) {
+		if !manifest.IsIn(source) && !backup.IsIn(source) {
 			return fmt.Errorf("%w in %s", ErrNoManifest, source)
 		}
 		return use(source)
@@ -42,6 +43,9 @@ func (e Env) withExport(ctx context.Context, source string, wanted func(m *manif
 	}
 	if err != nil {
 		return err
+	}
+	if backup.IsMarker(m) {
+		return fmt.Errorf("%s is a backup, which is read from a folder; download it first", source)
 	}
 	dir, err := os.MkdirTemp("", "almanac-export-")
 	if err != nil {

@@ -75,7 +75,7 @@ func (e Env) deriveAnew(ctx context.Context, to string, makeRuns func(*restorer,
 		return Rebuilt{}, err
 	}
 	keys, err := schema.With(ctx, schema.Read, e.Warehouse.Bounded(), func(db *schema.DB) ([]wire.Key, error) {
-		if _, err := backup.Write(ctx, db, dir, e.Progress); err != nil {
+		if _, err := backup.Write(ctx, db, backup.Options{Dir: dir, Progress: e.Progress}); err != nil {
 			return nil, err
 		}
 		return schema.Rows[wire.Key](ctx, db, "SELECT id, x FROM store.keys")
@@ -83,7 +83,7 @@ func (e Env) deriveAnew(ctx context.Context, to string, makeRuns func(*restorer,
 	if err != nil {
 		return Rebuilt{}, err
 	}
-	if _, err := target.build(ctx, dir, e.Warehouse.Path, keys, makeRuns); err != nil {
+	if _, err := target.build(ctx, dir, e.Warehouse.Path, RestoreOptions{Keys: keys}, makeRuns); err != nil {
 		return Rebuilt{}, err
 	}
 	return schema.With(ctx, schema.Read, e.Warehouse, func(db *schema.DB) (Rebuilt, error) {

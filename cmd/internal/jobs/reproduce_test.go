@@ -183,7 +183,7 @@ func TestARestoredBackupHasEveryRow(t *testing.T) {
 	var wanted map[string]string
 	o.with(func(db *schema.DB) {
 		for _, isFirst := range []bool{true, false} {
-			report, err := backup.Write(t.Context(), db, saved, o.Progress)
+			report, err := backup.Write(t.Context(), db, backup.Options{Dir: saved})
 			testkit.Check(t, err)
 			testkit.Equal(t, "files were written", report.FilesWritten > 0, isFirst)
 		}

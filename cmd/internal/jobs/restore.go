@@ -2,40 +2,61 @@ package jobs
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"almanac/analytics/run"
+	"almanac/exports/backup"
 	"almanac/ingest"
 	"almanac/internal/manifest"
+	"almanac/internal/text"
 	"almanac/internal/wire"
 	"almanac/schema"
 )
 
 // Restored says what a new warehouse was given.
 type Restored struct {
-	Source   string `json:"source"`
+	Source string `json:"source"`
+	// State is that of a backup.
+	State    string `json:"state,omitzero"`
 	Batches  int    `json:"batches"`
 	Capsules int    `json:"capsules"`
 	Runs     int    `json:"runs"`
 	Tables   int    `json:"tables"`
+	// Faults are the damaged files that a salvage went past, and LeftOut what that cost.
+	Faults  []*wire.Fault `json:"faults,omitzero"`
+	LeftOut []string      `json:"left_out,omitzero"`
+	// Others are the backup's states that hold what this warehouse lacks.
+	Others []backup.Listed `json:"other_states,omitzero"`
 }
 
-// Restore makes the same warehouse again from a backup or an export: it verifies
+// RestoreOptions say what to restore.
+type RestoreOptions struct {
+	Keys wire.Keys
+	// State names a state of a backup. Empty means the latest.
+	State string
+	// Salvage goes on past damaged files.
+	Salvage bool
+}
+
+// Restore is RestoreState for the latest state, whole.
+func (e Env) Restore(ctx context.Context, source string, keys wire.Keys) (Restored, error) {
+	return e.RestoreState(ctx, source, RestoreOptions{Keys: keys})
+}
+
+// RestoreState makes the same warehouse again from a backup or an export: it verifies
 // the archive under the given keys, makes each recorded run, and requires its commitment.
-func (e Env) Restore(ctx context.Context, source string, keys wire.Keys) (restored Restored, err error) {
+func (e Env) RestoreState(ctx context.Context, source string, o RestoreOptions) (restored Restored, err error) {
 	if err := e.requireNoWarehouse(); err != nil {
 		return restored, err
 	}
 	isNeeded := func(m *manifest.Manifest, path string) bool {
-		return requireWhole(m, source) == nil && isRestored(path)
+		return requireWhole(m, source) == nil && backup.IsRestored(path)
 	}
 	err = e.withExport(ctx, source, isNeeded, func(dir string) error {
-		restored, err = e.build(ctx, dir, source, keys, (*restorer).repeatRuns)
+		restored, err = e.build(ctx, dir, source, o, (*restorer).repeatRuns)
 		return err
 	})
 	return restored, err
@@ -46,11 +67,6 @@ func (e Env) requireNoWarehouse() error {
 		return fmt.Errorf("%s exists, and is never overwritten; move it away, or name a new file", e.Warehouse.Path)
 	}
 	return nil
-}
-
-func isRestored(path string) bool {
-	folder, _, _ := strings.Cut(path, "/")
-	return folder == "archive" || folder == "tables" || folder == "kept"
 }
 
 func requireWhole(m *manifest.Manifest, source string) error {
@@ -76,33 +92,47 @@ type restorer struct {
 	db       *schema.DB
 	dir      string
 	manifest *manifest.Manifest
-	keys     wire.Keys
-	report   Restored
+	// lost are the files that a salvage does without.
+	lost   []manifest.File
+	keys   wire.Keys
+	report Restored
 }
 
 // build makes the warehouse under another name, so that a failure or a kill leaves none.
-func (e Env) build(ctx context.Context, dir, source string, keys wire.Keys, makeRuns func(*restorer, context.Context) error) (_ Restored, err error) {
-	r := &restorer{Env: e, dir: dir, keys: keys, report: Restored{Source: source}}
-	if r.manifest, err = manifest.Read(dir); err != nil {
-		return r.report, err
+func (e Env) build(ctx context.Context, dir, source string, o RestoreOptions, makeRuns func(*restorer, context.Context) error) (Restored, error) {
+	tree, err := backup.Checkout(ctx, e.Warehouse, dir, o.State)
+	if err != nil {
+		return Restored{}, err
 	}
-	if err := requireWhole(r.manifest, source); err != nil {
-		return r.report, err
+	defer tree.Close()
+	if err := requireWhole(tree.Manifest, source); err != nil {
+		return Restored{}, err
 	}
-	r.manifest.Files = slices.DeleteFunc(r.manifest.Files, func(f manifest.File) bool { return !isRestored(f.Path) })
-	for _, file := range r.manifest.Files {
-		if err := file.Check(dir); err != nil {
-			return r.report, err
-		}
+	if n := len(tree.Faults); n > 0 && !o.Salvage {
+		return Restored{}, fmt.Errorf("%w; nothing was restored from %s, which has %s; --salvage restores all that is sound", tree.Faults[0], source, text.Count(n, "damaged file"))
 	}
+	var r restorer
 	err = schema.Build(ctx, e.Warehouse, func(db *schema.DB) error {
-		r.db = db
-		for _, step := range []func(*restorer, context.Context) error{(*restorer).loadArchive, (*restorer).addDefinitions, (*restorer).addRecords, (*restorer).addRefusals, makeRuns, (*restorer).loadTables} {
-			if err := step(r, ctx); err != nil {
+		r = restorer{Env: e, db: db, dir: tree.Dir, manifest: tree.Manifest, lost: tree.Lost, keys: o.Keys}
+		r.report = Restored{Source: source, State: tree.State, Faults: tree.Faults, Others: tree.Others}
+		if err := tree.Restrict(ctx, db); err != nil {
+			return err
+		}
+		if err := r.loadArchive(ctx); err != nil {
+			return err
+		}
+		if err := r.leaveOut(ctx); err != nil {
+			return err
+		}
+		for _, step := range []func(*restorer, context.Context) error{(*restorer).addSoundDefinitions, (*restorer).addRecords, (*restorer).addRefusals, makeRuns} {
+			if err := step(&r, ctx); err != nil {
 				return err
 			}
 		}
-		return db.Log(ctx, "restore", "from "+source, nil)
+		if r.report.Tables, err = tree.LoadTables(ctx, db); err != nil {
+			return err
+		}
+		return db.Log(ctx, "restore", strings.TrimSpace("from "+source+" "+tree.State), nil)
 	})
 	return r.report, err
 }
@@ -170,52 +200,4 @@ func (r *restorer) freeze(ctx context.Context, runs []manifest.Run) error {
 	made, err := run.Freeze(ctx, r.db, runs, run.Options{Progress: r.Progress})
 	r.report.Runs = len(made.Runs)
 	return err
-}
-
-// loadTables puts back the tables and kept files that no run derives.
-func (r *restorer) loadTables(ctx context.Context) error {
-	var kept []schema.File
-	for _, file := range r.manifest.Under("kept/") {
-		kept = append(kept, schema.File{SHA256: file.SHA256, Path: filepath.Join(r.dir, file.Path)})
-	}
-	return r.db.Transact(ctx, func() error {
-		for _, file := range r.manifest.Files {
-			if file.Table == "" {
-				continue
-			}
-			r.report.Tables++
-			if err := r.loadTable(ctx, file); err != nil {
-				return fmt.Errorf("%s: %w", file.Path, err)
-			}
-		}
-		if err := r.db.PutFiles(ctx, kept); err != nil {
-			return err
-		}
-		// A rebuilt history may have fewer runs than the one that a probe was waiting for.
-		return r.db.Exec(ctx, "UPDATE store.probes SET run_id = least(run_id, (SELECT count(*) + 1 FROM store.runs))")
-	})
-}
-
-var plainType = regexp.MustCompile(`^[A-Z][A-Z_ ]*(\[\])*$`)
-
-func (r *restorer) loadTable(ctx context.Context, file manifest.File) error {
-	table, path := schema.TableName(file.Table), schema.ExactPath(filepath.Join(r.dir, file.Path))
-	const rows = " FROM read_parquet(?, hive_partitioning = false)"
-	switch owner, _, _ := strings.Cut(file.Table, "."); {
-	case owner == "forecast" || owner == "trust" || slices.Contains(schema.LedgerTables, file.Table):
-		return r.db.Exec(ctx, "DELETE FROM "+table+"; INSERT INTO "+table+" BY NAME"+rows, path)
-	case owner != "imports":
-		return errors.New("a backup may not fill " + file.Table)
-	}
-	columns, err := schema.Rows[schema.Column](ctx, r.db, "SELECT column_name AS name, column_type AS type FROM (DESCRIBE"+rows+")", path)
-	if err != nil {
-		return err
-	}
-	selected := make([]string, len(columns))
-	for i, c := range columns {
-		if selected[i] = schema.Identifier(c.Name); i < len(file.Types) && plainType.MatchString(file.Types[i]) {
-			selected[i] = fmt.Sprintf("CAST(%s AS %s) AS %[1]s", selected[i], file.Types[i])
-		}
-	}
-	return r.db.Exec(ctx, "CREATE TABLE "+table+" AS SELECT "+strings.Join(selected, ", ")+rows, path)
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"almanac/analytics/reports/reproduce"
+	"almanac/exports/backup"
 	"almanac/ingest"
 	"almanac/internal/manifest"
 	"almanac/internal/wire"
@@ -21,7 +22,9 @@ type Verified struct {
 	// LooseCapsules stand in no signed batch: only their ids were checked.
 	LooseCapsules int                 `json:"loose_capsules"`
 	Exports       []reproduce.Checked `json:"exports,omitzero"`
-	Faults        []*wire.Fault       `json:"faults"`
+	// Backups counts what was read in each.
+	Backups []backup.Checked `json:"backups,omitzero"`
+	Faults  []*wire.Fault    `json:"faults"`
 	// UnvouchedKeys come from an export itself, and show only that it is consistent.
 	UnvouchedKeys []string `json:"keys_taken_from_the_export,omitzero"`
 }
@@ -31,7 +34,12 @@ func (e Env) Verify(ctx context.Context, o ingest.Options) (v Verified, err erro
 	o.Remote, o.Progress = e.Remote, e.Progress
 	var archives []string
 	for _, source := range o.Sources {
-		err := e.withExport(ctx, source, everything, func(dir string) error { return e.verifyExport(ctx, dir, o, &v) })
+		err := e.withExport(ctx, source, everything, func(dir string) error {
+			if backup.IsIn(dir) {
+				return e.verifyBackup(ctx, dir, o, &v)
+			}
+			return e.verifyExport(ctx, dir, o, &v)
+		})
 		if errors.Is(err, ErrNoManifest) {
 			archives = append(archives, source)
 		} else if err != nil {
@@ -65,8 +73,30 @@ func (e Env) verifyExport(ctx context.Context, dir string, o ingest.Options, v *
 	v.Faults, checked.Faults = append(v.Faults, checked.Faults...), nil
 	v.Exports = append(v.Exports, checked)
 	m, err := manifest.Read(dir)
-	if err != nil || !m.HasSignedFiles() {
+	if err != nil {
 		return err
+	}
+	return e.verifyArchive(ctx, dir, m, o, v)
+}
+
+// verifyBackup reads every file of every state, and checks the signatures of the latest.
+func (e Env) verifyBackup(ctx context.Context, dir string, o ingest.Options, v *Verified) error {
+	checked, faults, err := backup.Verify(ctx, e.Warehouse, dir)
+	v.Backups, v.Faults = append(v.Backups, checked), append(v.Faults, faults...)
+	if err != nil || len(faults) > 0 || checked.States == 0 {
+		return err
+	}
+	tree, err := backup.Checkout(ctx, e.Warehouse, dir, "")
+	if err != nil {
+		return err
+	}
+	defer tree.Close()
+	return e.verifyArchive(ctx, tree.Dir, tree.Manifest, o, v)
+}
+
+func (e Env) verifyArchive(ctx context.Context, dir string, m *manifest.Manifest, o ingest.Options, v *Verified) error {
+	if !m.HasSignedFiles() {
+		return nil
 	}
 	// Without --key, another publisher's files can only be held to the export's own keys, and the report says so.
 	if len(o.Keys) == 0 && m.Publisher != wire.Publisher(wire.BoardKey.ID) {
