@@ -103,7 +103,8 @@ func TestAKeyReplacedUnderItsIDLosesNothingEvenThroughABackup(t *testing.T) {
 	d.expect(3, "restore again --key did.json --db third.duckdb", "signature does not verify")
 	d.expect(0, "restore again --key did.json --key new/did.json --db third.duckdb", "3 capsules")
 	d.expect(0, "backup last --db third.duckdb")
-	testkit.Equal(t, "the refused file", wire.Sum(testkit.ReadFile(t, filepath.Join(d.dir, "last/kept", forbidden.Record.File.SHA256.String()))), wire.Sum(forbidden.Gzip))
+	kept := forbidden.Record.File.SHA256.String()
+	testkit.Equal(t, "the refused file", wire.Sum(testkit.ReadFile(t, filepath.Join(d.dir, "last/objects", kept[:2], kept))), wire.Sum(forbidden.Gzip))
 }
 
 func TestADeadSourceFailsTheJobOnlyAtItsEnd(t *testing.T) {
