@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -88,6 +89,15 @@ func (o Options) hold(ctx context.Context, mayCreate bool) (path string, unlock 
 	}
 	if err == nil {
 		unlock, err = o.Lock(ctx, path+".lock")
+	}
+	if info, statErr := os.Stat(path); err == nil && statErr == nil && info.Mode()&0o004 == 0 {
+		// The engine's log and spill hold rows too, and it takes their mode from the process.
+		earlier, release := syscall.Umask(0o077), unlock
+		syscall.Umask(earlier | int(^info.Mode()&0o077))
+		unlock = func() error {
+			syscall.Umask(earlier)
+			return release()
+		}
 	}
 	return path, unlock, err
 }

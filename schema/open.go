@@ -192,7 +192,7 @@ func locate(path string) (string, error) {
 	}
 	real, err := filepath.EvalSymlinks(absolute)
 	if errors.Is(err, fs.ErrNotExist) {
-		return absolute, fmt.Errorf("%w at %s: make one with `almanac daily` or `almanac demo`, or name yours with --db", ErrNoWarehouse, path)
+		return absolute, fmt.Errorf("%w at %s: make one with `almanac observe`, `daily` or `demo`, or name yours with --db", ErrNoWarehouse, path)
 	}
 	return real, err
 }

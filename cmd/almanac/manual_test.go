@@ -91,9 +91,11 @@ func TestTheManualRuns(t *testing.T) {
 	t.Parallel()
 	r := &reader{desk: newDesk(t)}
 	r.standInForThePublisher()
+	r.shell("almanac daily")
 	for _, page := range []string{"README.md", "docs/quickstart.md", "docs/cookbook.md", "docs/reproduction.md"} {
 		r.follow(page)
 	}
+	(&reader{desk: newDesk(t)}).follow("docs/observing.md")
 	t.Run("in other clients", func(t *testing.T) {
 		r.T = t
 		r.exports += "PATH=$PATH:" + shellWord(filepath.Dir(testkit.Env(t, "ALMANAC_TEST_DUCKDB", "the command-line client of DuckDB 1.4"))) + "\n"

@@ -30,14 +30,15 @@ type app struct {
 func rootCommand(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "almanac",
-		Short: "Verify signed measurement capsules, predict their next state, and score the predictions",
-		Long: `Almanac keeps councilof.ai's signed measurement capsules in one DuckDB file. For each
-capsule it freezes a prediction, later scores it beside no-skill baselines, and
-exports each day as Parquet and JSON.
+		Short: "Keep a signed history of states, predict each next one, and score the predictions",
+		Long: `Almanac keeps a signed history of states in one DuckDB file: the rows of your own
+tables, or councilof.ai's measurement capsules. For each it freezes a prediction, later
+scores it beside no-skill baselines, and exports each day as Parquet and JSON.
 
 Exit status: 0 done; 1 failed; 2 wrong usage; 3 finished, but an input was newly
 refused or a check found a fault.`,
 		Example: `  almanac demo
+  almanac observe checks.csv --subject host --time checked_at --state status
   almanac daily
   almanac query "FROM scoreboard"`,
 		SilenceUsage:      true,

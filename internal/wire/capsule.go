@@ -177,7 +177,7 @@ var provisionID = regexp.MustCompile(`^3\d{4}[RLD]\d{4}:-?\d+$`)
 func checkProvisions(schema string, text []byte) error {
 	if schema != CapsuleSchema03 {
 		if text != nil {
-			return errors.New("only a 0.3 capsule may have provisions")
+			return fmt.Errorf("a capsule of %s must not have provisions", schema)
 		}
 		return nil
 	}
