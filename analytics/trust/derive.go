@@ -1,5 +1,5 @@
-// Package trust computes the trust index: how much recent evidence stands
-// behind a subject, from 0 to 100.
+// Package trust computes the trust index: how fresh, strong and broad
+// the evidence on a subject is, from 0 to 100.
 //
 // The method is the SQL in sql/trust. A cycle, a projection and a replay all give it
 // to the engine that runs use, and differ only in what they do with the result.
@@ -110,6 +110,11 @@ func (d *deriver) use(ctx context.Context, rules sql.Catalog, set Set, lastImpor
 
 // cycle derives the next cycle, and lets visit read its tables.
 func (d *deriver) cycle(ctx context.Context, at time.Time, visit func(Market) error) error {
+	return d.derive(ctx, at, visit, "trust_scores")
+}
+
+// derive is cycle, but later cycles follow from this one only if its scores are carried.
+func (d *deriver) derive(ctx context.Context, at time.Time, visit func(Market) error, carried ...string) error {
 	if err := d.Give(ctx, "cycle", []schema.Row{{at}}); err != nil {
 		return err
 	}
@@ -124,5 +129,5 @@ func (d *deriver) cycle(ctx context.Context, at time.Time, visit func(Market) er
 		return err
 	}
 	// The items are the same at any reference time.
-	return d.Advance(ctx, []string{"trust_scores"}, "trust_items")
+	return d.Advance(ctx, carried, "trust_items")
 }

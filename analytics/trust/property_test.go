@@ -120,17 +120,18 @@ func TestProjectEqualsLaterCycles(t *testing.T) {
 		load(t, db, w.items[:len(w.items)/2]...)
 		cycle(t, db, w.set, 30*day)
 		load(t, db, w.items[len(w.items)/2:]...)
-		days := w.Perm(100)[:5]
-		for i := range days {
-			days[i]++
-		}
-		projection, err := trust.Project(t.Context(), db, w.set, trust.Dates{Days: days}, trust.Selection{})
+		cycle(t, db, w.set, 40*day)
+		// Cycles go on every ten days, whichever dates are shown.
+		projection, err := trust.Project(t.Context(), db, w.set, trust.Dates{Days: []int{34, 3, 20}}, trust.Selection{})
 		testkit.Check(t, err)
-		testkit.Equal(t, "dates", len(projection.Cycles), len(days))
-		for _, outlook := range projection.Cycles {
-			made := cycle(t, db, w.set, outlook.ReferenceTime.Sub(start))
-			testkit.Equal(t, "market", outlook.Market, made.Cycle.Market)
-			requireSame(t, outlook.Scores, made.Scores)
+		testkit.Equal(t, "dates", len(projection.Cycles), 3)
+		shown := map[time.Duration]trust.Outlook{60 * day: projection.Cycles[1], 74 * day: projection.Cycles[2]}
+		for _, at := range []time.Duration{50 * day, 60 * day, 70 * day, 74 * day} {
+			made := cycle(t, db, w.set, at)
+			if outlook, isShown := shown[at]; isShown {
+				testkit.Equal(t, "market", outlook.Market, made.Cycle.Market)
+				requireSame(t, outlook.Scores, made.Scores)
+			}
 		}
 		var replayed derive.Comparison
 		cycles, err := trust.Replay(t.Context(), db, &replayed)

@@ -11,7 +11,7 @@ import (
 )
 
 // Scale is stated in every report.
-const Scale = "0 to 100: how much recent evidence stands behind a subject"
+const Scale = "0 to 100: how fresh, strong and broad the evidence on a subject is"
 
 var errNoCycle = errors.New("there is no cycle yet: make one with `almanac trust-index cycle`")
 

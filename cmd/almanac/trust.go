@@ -17,7 +17,7 @@ import (
 func trustCommand(a *app) *cobra.Command {
 	return parent(&cobra.Command{
 		Use:   "trust-index",
-		Short: "Compute how much recent evidence stands behind each subject, from 0 to 100",
+		Short: "Compute how fresh, strong and broad the evidence on each subject is, from 0 to 100",
 		Long: `The trust index is a function of imported evidence, a coefficient set and a reference
 time, in versioned SQL. It never reads capsules, and is no part of the daily job.`,
 		Example: `  almanac trust-index import evidence.csv
@@ -137,21 +137,24 @@ func trustProjectCommand(a *app) *cobra.Command {
 		Use:   "project [SUBJECT]",
 		Short: "Give the index at future dates if no evidence arrives",
 		Long: `Give the index at dates after the latest cycle if no more evidence is imported, and the
-level that the floors hold it to. Each date counts as one cycle, in which an index
-moves at most 5%, so give the dates on which you will make cycles. Nothing is stored.`,
+level that the floors hold it to. An index moves at most 5% in a cycle, so cycles are
+taken to go on at their median pace so far, or daily if there is only one. Nothing is stored.`,
 		Example: `  almanac trust-index project
-  almanac trust-index project acme --days 7,14,21,28
+  almanac trust-index project acme --days 7,14,21,28 --every 7d
   almanac trust-index project --at 2027-01-01 --at 2027-04-01`,
 	}
 	selection, chosen := selectionFlag(command), coefficientsFlag(command)
 	days := command.Flags().IntSlice("days", []int{7, 30, 90}, "`numbers` of days after the latest cycle")
 	times := command.Flags().StringSlice("at", nil, "`dates` or times, instead of --days")
+	var pace ageFlag
+	command.Flags().Var(&pace, "every", "the time between cycles, such as 12h or 7d (default: the pace so far)")
 	command.MarkFlagsMutuallyExclusive("days", "at")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		dates, err := a.projectionDates(*days, *times)
 		if err != nil {
 			return err
 		}
+		dates.Pace = pace.Duration
 		projection, err := withSet(command.Context(), a, schema.Read, *chosen, func(db *schema.DB, set trust.Set) (trust.Projection, error) {
 			return trust.Project(command.Context(), db, set, dates, selection(args))
 		})

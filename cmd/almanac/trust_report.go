@@ -68,7 +68,7 @@ func trustTable(scores []trust.Score, isDated bool) text.Table {
 func describeProjection(p *page, r trust.Projection, isOfAll bool) {
 	p.field("Trust index", "%s", r.Scale)
 	p.field("Projected", "from cycle %d, as of %s, computed %s", r.From.ID, text.Time(r.From.ReferenceTime), text.Time(r.ComputedAt.Truncate(time.Second)))
-	p.field("Assuming", "no more evidence, and one cycle on each date")
+	p.field("Assuming", "no more evidence, and a cycle every %s", text.Age(time.Duration(r.PaceSeconds*float64(time.Second))))
 	p.field("Coefficients", "%s (%.12s)", r.CoefficientSet, r.CoefficientFingerprint)
 	p.blank()
 	market := text.Table{Header: []string{"as of", "market", "subjects", "deviation", "floor"}}

@@ -1,4 +1,4 @@
--- One row per cycle and subject: how much recent evidence stands behind it. It says nothing about capsules.
+-- One row per cycle and subject: how fresh, strong and broad the evidence on it is. It says nothing about capsules.
 --
 --   cycle_id: The cycle's number, from 1.
 --   reference_time: The time for which the index was computed.
