@@ -37,3 +37,8 @@ func (v View) Table() text.Table {
 func (db *DB) Dictionary(ctx context.Context) ([]View, error) {
 	return Rows[View](ctx, db, sql.Query("warehouse/dictionary"), catalogName)
 }
+
+// ImportedTables lists the tables of the schema imports by name.
+func (db *DB) ImportedTables(ctx context.Context) ([]View, error) {
+	return Rows[View](ctx, db, sql.Query("warehouse/imported_tables"), catalogName)
+}

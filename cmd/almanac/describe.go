@@ -15,14 +15,20 @@ func describeCommand(a *app) *cobra.Command {
 	var markdown bool
 	command := &cobra.Command{
 		Use:   "describe [VIEW]",
-		Short: "List the views, or the columns of one",
+		Short: "List the views and imported tables, or the columns of one",
 		Example: `  almanac describe
-  almanac describe history`,
+  almanac describe history
+  almanac describe imports.census`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions(viewNames(), cobra.ShellCompDirectiveNoFileComp),
 		RunE: func(command *cobra.Command, args []string) error {
 			views, err := schema.With(command.Context(), schema.Read, a.options, func(db *schema.DB) ([]schema.View, error) {
-				return db.Dictionary(command.Context())
+				views, err := db.Dictionary(command.Context())
+				if err != nil || markdown && len(args) == 0 {
+					return views, err
+				}
+				imported, err := db.ImportedTables(command.Context())
+				return append(views, imported...), err
 			})
 			if err != nil {
 				return err
@@ -33,15 +39,27 @@ func describeCommand(a *app) *cobra.Command {
 			if len(args) == 0 {
 				return report(a, views, describeViews)
 			}
-			i := slices.IndexFunc(views, func(v schema.View) bool { return strings.EqualFold(v.Name, args[0]) })
-			if i < 0 {
-				return usagef("there is no view %s%s", args[0], didYouMean(args[0], viewNames()))
-			}
-			return report(a, views[i], describeView)
+			return describeOne(a, views, args[0])
 		},
 	}
 	command.Flags().BoolVar(&markdown, "markdown", false, "print the whole dictionary as Markdown")
 	return command
+}
+
+// describeOne takes a view, an imported table with or without its schema, or that schema.
+func describeOne(a *app, views []schema.View, name string) error {
+	const imports = "imports."
+	if strings.EqualFold(name+".", imports) {
+		return report(a, slices.DeleteFunc(views, func(v schema.View) bool { return !strings.HasPrefix(v.Name, imports) }), describeViews)
+	}
+	var names []string
+	for _, view := range views {
+		if strings.EqualFold(view.Name, name) || strings.EqualFold(view.Name, imports+name) {
+			return report(a, view, describeView)
+		}
+		names = append(names, view.Name)
+	}
+	return usagef("there is no view %s%s", name, didYouMean(name, names))
 }
 
 // viewNames needs no warehouse, so that completion never waits for one.

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"almanac/analytics/reports/changes"
 	"almanac/analytics/reports/explain"
 	"almanac/internal/text"
 	"almanac/schema"
@@ -19,30 +20,31 @@ func explainCommand(a *app) *cobra.Command {
 		Use:   "explain ID|SUBJECT",
 		Short: "Follow one capsule from its proof to its score, or list a subject's timeline",
 		Example: `  almanac explain 0305f1ab
-  almanac explain https://server-1.example/mcp`,
+  almanac explain https://server-1.example/mcp --as-of 2026-10-05`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(command *cobra.Command, args []string) error {
-			explained, err := schema.With(command.Context(), schema.Read, a.options, func(db *schema.DB) (explain.Explanation, error) {
-				return explain.Target(command.Context(), db, args[0])
-			})
-			if err != nil {
-				return err
-			}
-			c := explained.Capsule
-			return faultsIf(c != nil && !c.Proof.Verifies, report(a, explained, func(p *page, e explain.Explanation) {
-				if c == nil {
-					describeTimeline(p, e.Timeline)
-					return
-				}
-				describeCapsule(p, c)
-				if body := c.Body.Clone(); showBody && body.Indent(jsontext.WithIndent("  ")) == nil {
-					p.WriteString("\n" + text.CleanLines(string(body)) + "\n")
-				}
-			}))
-		},
 	}
+	read := readAsOf[explain.Explanation](a, command)
 	command.Flags().BoolVar(&showBody, "body", false, "print the whole capsule too")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		explained, err := read(func(db *schema.DB) (explain.Explanation, error) {
+			return explain.Target(command.Context(), db, args[0])
+		})
+		if err != nil {
+			return err
+		}
+		c := explained.Capsule
+		return faultsIf(c != nil && !c.Proof.Verifies, report(a, explained, func(p *page, e explain.Explanation) {
+			if c == nil {
+				describeTimeline(p, e.Timeline)
+				return
+			}
+			describeCapsule(p, c)
+			if body := c.Body.Clone(); showBody && body.Indent(jsontext.WithIndent("  ")) == nil {
+				p.WriteString("\n" + text.CleanLines(string(body)) + "\n")
+			}
+		}))
+	}
 	return command
 }
 
@@ -54,6 +56,9 @@ func describeCapsule(p *page, c *explain.Explained) {
 		p.field("Facet", "%s", *c.Facet)
 	}
 	p.field("State", "%s, observed at %s", c.State, text.Time(c.ObservedAt))
+	if c.Change != nil {
+		describeChange(p, *c.Change)
+	}
 
 	p.blank()
 	verdict := "verifies"
@@ -76,6 +81,19 @@ func describeCapsule(p *page, c *explain.Explained) {
 	describePrediction(p, c.Reaction)
 	p.blank()
 	describeOutcome(p, c.Reaction)
+}
+
+func describeChange(p *page, c changes.Change) {
+	p.field("Changed", "from %s, in %.12s at %s; %s", c.FromState, c.PreviousCapsuleID, text.Time(c.PreviousObservedAt), surprise(c))
+	if len(c.Fields) == 0 {
+		return
+	}
+	table := text.Table{Header: []string{"field", "was", "is"}, Wrap: true}
+	for _, field := range c.Fields {
+		table.Add(field.Path, fieldValue(field.OldValue), fieldValue(field.NewValue))
+	}
+	p.blank()
+	p.table(table)
 }
 
 func describeControls(p *page, r *explain.Reaction) {

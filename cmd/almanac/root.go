@@ -83,6 +83,7 @@ refused or a check found a fault.`,
 		queryCommand(a),
 		statusCommand(a),
 		describeCommand(a),
+		changesCommand(a),
 		explainCommand(a),
 	)
 	group("Score",

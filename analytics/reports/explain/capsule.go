@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"almanac/analytics/reports/changes"
 	"almanac/internal/wire"
 	"almanac/schema"
 	"almanac/sql"
@@ -32,6 +33,9 @@ func explainCapsule(ctx context.Context, db *schema.DB, key int64) (*Explained, 
 	parsed, err := new(wire.Parser).Verify([]byte(stored.Text))
 	c.Proof.Verifies = err == nil && wire.CheckInclusion(parsed.ID, index, len(leaves), c.Proof.Path, c.BatchRoot) == nil
 
+	if c.Change, err = changes.To(ctx, db, c.TimelineID, c.CapsuleID.String()); err != nil {
+		return nil, err
+	}
 	reactions, err := schema.Rows[Reaction](ctx, db, sql.Query("explain/reaction"), key)
 	if err != nil || len(reactions) == 0 {
 		return c, err
@@ -55,6 +59,6 @@ func (r *Reaction) complete(ctx context.Context, db *schema.DB, key int64, id wi
 	if r.Refusals, err = schema.Rows[Refusal](ctx, db, sql.Query("explain/refusals"), key); err != nil {
 		return err
 	}
-	r.Probes, err = schema.Rows[Probe](ctx, db, "SELECT probed_at, result, reason FROM store.probes WHERE capsule_id = ? ORDER BY probed_at", id.String())
+	r.Probes, err = schema.Rows[Probe](ctx, db, sql.Query("explain/probes"), id.String())
 	return err
 }

@@ -9,11 +9,12 @@ import (
 	"strings"
 
 	"almanac/schema"
+	"almanac/sql"
 )
 
 var idPrefix = regexp.MustCompile(`^[0-9a-f]{4,64}$`)
 
-// Target takes a capsule's id, the start of one, or a subject's id.
+// Target takes a capsule's id, the start of one, a subject's id or a timeline's. It honours as_of.
 func Target(ctx context.Context, db *schema.DB, target string) (e Explanation, err error) {
 	if prefix := strings.ToLower(target); idPrefix.MatchString(prefix) {
 		keys, err := keysByPrefix(ctx, db, prefix)
@@ -27,14 +28,13 @@ func Target(ctx context.Context, db *schema.DB, target string) (e Explanation, e
 			return e, fmt.Errorf("%d capsule ids start with %s; give more of it", len(keys), prefix)
 		}
 	}
-	e.Timeline, err = schema.Rows[Moment](ctx, db, `
-		SELECT capsule_id, kind, facet, observed_at, state, probability, status, next_state, brier
-		FROM history WHERE subject_id = ? ORDER BY kind, facet, observed_at, cutoff, capsule_id`, target)
+	e.Timeline, err = schema.Rows[Moment](ctx, db, sql.Query("explain/timeline"), target)
 	if err != nil || len(e.Timeline) > 0 {
 		return e, err
 	}
 	similar, err := schema.Rows[string](ctx, db, `
-		SELECT DISTINCT subject_id FROM store.subjects WHERE contains(lower(subject_id), lower($1)) ORDER BY len(subject_id), 1 LIMIT 3`, target)
+		SELECT DISTINCT subject_id FROM store.subjects SEMI JOIN store.known_runs USING (run_id)
+		WHERE contains(lower(subject_id), lower($1)) ORDER BY len(subject_id), 1 LIMIT 3`, target)
 	if len(similar) > 0 {
 		return e, fmt.Errorf("no capsule id starts with %q, and no subject is called so; did you mean %s?", target, strings.Join(similar, " or "))
 	}

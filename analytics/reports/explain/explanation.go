@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"almanac/analytics/reports/changes"
 	"almanac/internal/wire"
 )
 
@@ -20,11 +21,14 @@ type Explained struct {
 	Kind       string         `json:"kind"`
 	SubjectID  string         `json:"subject_id"`
 	Facet      *string        `json:"facet"`
+	TimelineID string         `json:"timeline_id"`
 	State      string         `json:"state"`
 	ObservedAt time.Time      `json:"observed_at,omitzero"`
 	BatchRoot  wire.Hash      `json:"batch_root"`
 	Body       jsontext.Value `json:"body"`
 	Proof      Proof          `json:"inclusion_proof"`
+	// Change is nil unless the subject had another state before.
+	Change *changes.Change `json:"change"`
 	// Reaction is nil while the capsule waits for a run.
 	Reaction *Reaction `json:"reaction"`
 }
