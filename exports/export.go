@@ -12,6 +12,7 @@ import (
 	"almanac/exports/days"
 	"almanac/exports/folder"
 	"almanac/exports/site"
+	"almanac/exports/site/lookup"
 	"almanac/internal/progress"
 	"almanac/schema"
 	"almanac/sql"
@@ -40,6 +41,9 @@ func Export(ctx context.Context, db *schema.DB, o Options) (_ folder.Report, err
 			})
 		}
 		w.PlanProbes()
+		if err := lookup.Plan(ctx, w); err != nil {
+			return err
+		}
 		// Both of these are mostly the engine's planning, which takes one core.
 		var both errgroup.Group
 		both.Go(func() error { return byDay.Plan(ctx, w, o.Day) })

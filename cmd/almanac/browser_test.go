@@ -20,7 +20,6 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"almanac/internal/synth"
 	"almanac/internal/testkit"
 )
 
@@ -79,16 +78,76 @@ func newBrowser(t *testing.T) *browser {
 		case *log.EventEntryAdded:
 			b.problems = append(b.problems, event.Entry.Text)
 		case *runtime.EventExceptionThrown, *runtime.EventConsoleAPICalled:
-			b.problems = append(b.problems, "a script ran")
+			b.problems = append(b.problems, "a script threw or logged")
 		}
 	}))
 	return b
 }
 
+// cutOff lists the cells and lines of text that are hidden, or reach past the window's edge.
+const cutOff = `[...document.querySelectorAll('td, tbody th, li, dd, p, pre, .chart text')]
+	.filter(e => !e.closest('[hidden]') && e.textContent)
+	.filter(e => { const box = e.getBoundingClientRect(); return !box.width || box.left < 0 || box.right > document.documentElement.clientWidth })
+	.map(e => e.textContent).join('|')`
+
+// open loads a page, waits for any lookup, and requires that all of it fits the width, folded parts too.
 func (b *browser) open(address string, width int64) {
 	b.Helper()
 	testkit.Check(b, chromedp.Do(b.tab, chromedp.EmulateViewport(width, 1290), chromedp.Navigate(address)))
-	testkit.Equal(b, address+" scrolls sideways", b.read("String(document.documentElement.scrollWidth > innerWidth)"), "false")
+	b.await("document.getElementById('progress')?.textContent !== 'Reading…'")
+	testkit.Equal(b, address+" is cut off", b.read(`{
+		const folded = document.querySelectorAll('details:not([open])');
+		folded.forEach(e => e.open = true);
+		const found = `+cutOff+` + (document.documentElement.scrollWidth > innerWidth ? 'the page' : '');
+		folded.forEach(e => e.open = false);
+		found }`), "")
+}
+
+// await waits until a condition holds in the page.
+func (b *browser) await(condition string) {
+	b.Helper()
+	for deadline := time.Now().Add(time.Minute); b.read("String("+condition+")") != "true"; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			b.Fatalf("%s never came to hold", condition)
+		}
+	}
+}
+
+// tour opens every page of the menu, narrow and wide, and gives their names. It ends on the home page.
+func (b *browser) tour(site string) string {
+	b.Helper()
+	b.open(site, 375)
+	for _, page := range strings.Fields(b.all("nav a", "e.href"))[1:] {
+		b.open(page, 375)
+		b.open(page, 1200)
+	}
+	b.open(site, 1200)
+	return b.all("nav a", "e.textContent")
+}
+
+// all gives an expression of each element e that a selector finds, one a line.
+func (b *browser) all(selector, expression string) string {
+	b.Helper()
+	return b.read(fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => %s).join('\n')`, selector, expression))
+}
+
+// requireQuiet requires that the console is empty, and that nothing was asked of anyone but the site.
+func (b *browser) requireQuiet(site string) {
+	b.Helper()
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	testkit.Equal(b, "requests were seen", len(b.requests) >= 5, true)
+	for _, request := range b.requests {
+		testkit.Equal(b, request+" is our own", strings.HasPrefix(request, site) || strings.HasPrefix(request, "data:"), true)
+	}
+	testkit.Equal(b, "problems in the console", fmt.Sprint(b.problems), "[]")
+}
+
+// forget starts the record of problems and requests afresh.
+func (b *browser) forget() {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.problems, b.requests = nil, nil
 }
 
 func (b *browser) read(expression string) string {
@@ -96,60 +155,6 @@ func (b *browser) read(expression string) string {
 	value, err := chromedp.Run(b.tab, chromedp.Evaluate[string](expression))
 	testkit.Check(b, err)
 	return value
-}
-
-func TestTheSiteInABrowser(t *testing.T) {
-	t.Parallel()
-	b, d := newBrowser(t), newDesk(t)
-	const markup = `<img src=//outside.example/x><script>console.log(1)</script>&"'../`
-	publisher, odd := synth.NewPublisher(""), t.TempDir()
-	for n := range 2 {
-		at := testStart.AddDate(0, 0, n).Add(7 * time.Hour)
-		capsule := synth.Capsule{Kind: markup, Subject: markup, State: markup, ObservedAt: at.Format(time.RFC3339)}
-		testkit.Check(t, publisher.Batch("odd", at, []synth.Capsule{capsule}).Write(filepath.Join(odd, fmt.Sprint(n))))
-	}
-	daily := generate(t, 5, 60)
-	d.must("almanac", daily(1)...)
-	site := d.serve("export")
-	b.open(site, 360)
-	testkit.Equal(t, "with nothing scored", b.read("verdict.innerText + ' ' + document.querySelectorAll('.figure, .chart').length"),
-		"Nothing has been scored yet, so there is no figure for skill. 0")
-
-	d = newDesk(t)
-	d.must("almanac", append(daily(5), odd)...)
-	other := d.serve("export")
-	for _, width := range []int64{360, 1200} {
-		b.open(other+"method.html", width)
-		b.open(other, width)
-	}
-	figures := func(query string) string {
-		_, rows, _ := strings.Cut(d.must("almanac", "query", "--format", "csv", "--raw", query), "\n")
-		return strings.TrimSpace(rows)
-	}
-	testkit.Equal(t, "the headline", b.read("[brier, reliability, resolution, uncertainty].map(e => e.innerText).join(' ')"),
-		figures("SELECT printf('%.4f %.4f %.4f %.4f', brier, reliability, resolution, uncertainty) FROM scoreboard WHERE predictor = 'published'"))
-	testkit.Equal(t, "the scoreboard", b.read(`[...scoreboard.tBodies[0].rows].map(r => [...r.cells].slice(0, 4).map(c => c.innerText).join(' ')).join('\n')`),
-		figures("SELECT printf('%s %d %.4f %.4f', predictor, n, brier, skill) FROM scoreboard ORDER BY brier, predictor"))
-	testkit.Equal(t, "the statuses", b.read(`[...statuses.tBodies[0].rows].map(r => r.cells[1].innerText).slice(0, 2).join(' ')`),
-		figures("SELECT count(*) FILTER (status = 'scored') || ' ' || count(*) FILTER (status = 'open') FROM outcomes"))
-	testkit.Equal(t, "markup in a kind", b.read("kinds.tBodies[0].rows[0].cells[0].innerText + document.querySelectorAll('img, script').length"), markup+"0")
-
-	b.mutex.Lock()
-	testkit.Equal(t, "requests were seen", len(b.requests) >= 5, true)
-	for _, request := range b.requests {
-		testkit.Equal(t, request+" is our own", strings.HasPrefix(request, site) || strings.HasPrefix(request, other) || strings.HasPrefix(request, "data:"), true)
-	}
-	testkit.Equal(t, "problems in the console", fmt.Sprint(b.problems), "[]")
-	b.mutex.Unlock()
-
-	// A subject is only ever in the data, which the browser shows as text too.
-	b.open(b.read("document.querySelector('a[href*=img]').href"), 1200)
-	testkit.Equal(t, "markup in a subject", b.read("JSON.parse(document.querySelector('pre').textContent).predictions[0].subject_id"), markup)
-
-	b.open(other+"no-such-page.html", 1200)
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	testkit.Equal(t, "a page that fails is heard in the console", len(b.problems) > 0, true)
 }
 
 func TestBrowserPictureForTheReadme(t *testing.T) {

@@ -6,8 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"math"
 	"os"
 	"strconv"
 
@@ -20,8 +18,13 @@ import (
 )
 
 // Notice goes on the site, the card and every JSON file.
-const Notice = "An independent implementation of the SovSpace method published at proofof.ai: its figures will not equal proofof.ai's. " +
-	"A prediction is not a measurement or a judgement of any subject."
+func Notice(m *manifest.Manifest) string {
+	const caution = "A prediction is not a measurement or a judgement of any subject."
+	if m.IsObserved {
+		return "Predictions and scores by Almanac, from observations that the owner of this data gave it. " + caution
+	}
+	return "An independent implementation of the SovSpace method published at proofof.ai: its figures will not equal proofof.ai's. " + caution
+}
 
 // kindFile is api/days/DATE/KIND.json while it is written, one row a line.
 type kindFile struct {
@@ -48,9 +51,7 @@ func (w *Writer) writeDayJSON(ctx context.Context, db *schema.DB, d day) error {
 		}
 		defer outputs[i].file.Close()
 	}
-	// JSON holds no raw control character, so this "CSV" of one column is never quoted.
-	const lines = "FORMAT csv, HEADER false, QUOTE '', ESCAPE '', DELIMITER '\x01'"
-	if err := db.Stream(ctx, sql.Query("days/json"), lines, func(rows io.Reader) error { return dealRows(rows, outputs) }); err != nil {
+	if err := db.StreamLines(ctx, sql.Query("days/json"), func(line []byte) error { return dealRow(line, outputs) }); err != nil {
 		return fmt.Errorf("JSON of %s: %w", d.Date, err)
 	}
 	for _, k := range outputs {
@@ -73,7 +74,7 @@ func (w *Writer) openKindFile(d day, kind string) (*kindFile, error) {
 		Kind        string `json:"kind"`
 		IsSynthetic bool   `json:"is_synthetic"`
 		Notice      string `json:"notice"`
-	}{d.Date, kind, w.Manifest.IsSynthetic, Notice})
+	}{d.Date, kind, w.Manifest.IsSynthetic, Notice(w.Manifest)})
 	if err != nil {
 		return nil, err
 	}
@@ -85,23 +86,18 @@ func (w *Writer) openKindFile(d day, kind string) (*kindFile, error) {
 	return k, err
 }
 
-func dealRows(source io.Reader, outputs []*kindFile) error {
-	lines := bufio.NewScanner(source)
-	lines.Buffer(make([]byte, 256<<10), math.MaxInt)
-	for lines.Scan() {
-		line := lines.Bytes()
-		start := bytes.IndexByte(line, '{')
-		place, err := strconv.Atoi(string(line[1:start]))
-		if err != nil {
-			return err
-		}
-		k := outputs[place-1]
-		if line[0] == 's' {
-			k.beginScores()
-		}
-		k.addRow(line[start:])
+func dealRow(line []byte, outputs []*kindFile) error {
+	start := bytes.IndexByte(line, '{')
+	place, err := strconv.Atoi(string(line[1:start]))
+	if err != nil {
+		return err
 	}
-	return lines.Err()
+	k := outputs[place-1]
+	if line[0] == 's' {
+		k.beginScores()
+	}
+	k.addRow(line[start:])
+	return nil
 }
 
 func (k *kindFile) beginScores() {

@@ -2,6 +2,7 @@ package site
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"almanac/exports/site/chart"
@@ -20,6 +21,25 @@ func reliability(points []Point) chart.Chart {
 
 // ReliabilityChart draws how often states stayed against how likely that was said to be.
 func (h home) ReliabilityChart() chart.Chart { return reliability(h.Calibration) }
+
+type kindChart struct {
+	Kind  string
+	Chart chart.Chart
+}
+
+// KindCharts draws the calibration of the kinds with the most scores. A lone kind needs none: the first chart is its own.
+func (h home) KindCharts() (charts []kindChart) {
+	const mostCharts = 12
+	if len(h.ByKind) < 2 {
+		return nil
+	}
+	largest := slices.SortedStableFunc(slices.Values(h.ByKind), func(a, b Part) int { return b.N - a.N })
+	for _, part := range largest[:min(mostCharts, len(largest))] {
+		points := slices.DeleteFunc(slices.Clone(h.CalibrationByKind), func(p Point) bool { return p.Kind != part.Kind })
+		charts = append(charts, kindChart{part.Kind, reliability(points)})
+	}
+	return charts
+}
 
 // TimeChart draws the Brier score over time, beside the reference's.
 func (h home) TimeChart() (chart.Chart, error) {

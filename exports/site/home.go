@@ -2,15 +2,10 @@ package site
 
 import (
 	"cmp"
-	"maps"
-	"path"
 	"slices"
-	"strings"
 
-	"almanac/exports/days"
+	"almanac/exports/site/lookup"
 	"almanac/internal/manifest"
-	"almanac/internal/wire"
-	"almanac/sql"
 )
 
 // home arranges a Summary for the pages.
@@ -42,23 +37,6 @@ func (h home) Rivals() []rival {
 	return rivals
 }
 
-type status struct {
-	Name, Meaning string
-	N             int
-}
-
-// Statuses says what became of the predictions.
-func (h home) Statuses() []status {
-	c := h.Coverage
-	return []status{
-		{"scored", "a later observation came in time", c.Scored},
-		{"open", "the window has not closed", c.Open},
-		{"unscored", "none came in time; never counted as right", c.Unscored},
-		{"superseded", "a better word on the subject came first", c.Superseded},
-		{"ambiguous", "the same moment had two states", c.Ambiguous},
-	}
-}
-
 // Timing is the scores of live predictions, or of hindcasts; nil if there are none.
 func (h home) Timing(hindcast bool) *Part {
 	for _, part := range h.ByHindcast {
@@ -69,65 +47,65 @@ func (h home) Timing(hindcast bool) *Part {
 	return nil
 }
 
-// controlRow is one kind's counts, by result.
-type controlRow struct {
-	Kind   string
-	Counts map[string]int
+// Name is what the site is called.
+func (h home) Name() string { return cmp.Or(h.Title, "Almanac") }
+
+// Volumes are where the subject page reads.
+func (h home) Volumes() []lookup.Volume { return lookup.Volumes(h.manifest) }
+
+// HasSubjects reports whether any subject is shown.
+func (h home) HasSubjects() bool { return len(h.Volumes()) > 0 }
+
+// HasSignedFiles reports whether the archive holds any.
+func (h home) HasSignedFiles() bool { return h.manifest.HasSignedFiles() }
+
+// FewChanges are those that the home page has room for.
+func (h home) FewChanges() []Change { return h.LatestChanges[:min(3, len(h.LatestChanges))] }
+
+// FewLikeliest are the open predictions that the home page has room for.
+func (h home) FewLikeliest() []Prediction {
+	return h.LikeliestChanges[:min(3, len(h.LikeliestChanges))]
 }
 
-// ControlRows is the control tally, a row a kind.
-func (h home) ControlRows() []controlRow {
-	var rows []controlRow
+// ExampleChange is the latest change whose subject has the shortest name; it is nil if there is none.
+func (h home) ExampleChange() *Change {
+	if len(h.LatestChanges) == 0 {
+		return nil
+	}
+	shortest := slices.MinFunc(h.LatestChanges, func(a, b Change) int { return len(a.ID) - len(b.ID) })
+	return &shortest
+}
+
+// LargestKind counts the capsules of the kind that has most; it is nil if there are none.
+func (h home) LargestKind() (largest *Tally) {
+	counts := map[string]int{}
 	for _, tally := range h.Controls {
-		if len(rows) == 0 || rows[len(rows)-1].Kind != tally.Kind {
-			rows = append(rows, controlRow{tally.Kind, map[string]int{}})
+		// This control is counted for withheld capsules too.
+		if tally.Control != "integrity_control" {
+			continue
 		}
-		if tally.Control == "negative_control" || tally.Result != "not_applicable" {
-			rows[len(rows)-1].Counts[tally.Result] += tally.N
-		}
-	}
-	return rows
-}
-
-// IsCouncil reports whether the capsules are councilof.ai's own.
-func (h home) IsCouncil() bool { return h.Publisher == wire.Publisher(wire.BoardKey.ID) }
-
-// table is an exported table that has files.
-type table struct {
-	Name, Holds string
-	Latest      string
-}
-
-// Tables leaves out those without files: on the card, one would break the loading of the others.
-func (h home) Tables() (tables []table) {
-	for _, export := range sql.Exports() {
-		if files := h.manifest.Under("data/" + export.Name + "/"); len(files) > 0 {
-			tables = append(tables, table{export.Name, sql.ParseHeader(export.Text).Summary, files[len(files)-1].Path})
+		if counts[tally.Kind] += tally.N; largest == nil || counts[tally.Kind] > largest.N {
+			largest = &Tally{Kind: tally.Kind, N: counts[tally.Kind]}
 		}
 	}
-	return tables
+	return largest
 }
 
-type dayLinks struct {
-	Date          string
-	Parquet, JSON []link
+// questions say what the publisher's kinds measure.
+var questions = map[string]string{
+	"measurement.contract_parity":            "whether an MCP server says the same of itself everywhere, and behaves so",
+	"measurement.tool_drift":                 "whether an MCP server’s tools differ between two readings",
+	"measurement.a2a_card_signature":         "whether the signature on an agent’s card verifies",
+	"measurement.cross_runtime_reproduction": "whether a model’s results come out the same on another runtime",
+	"measurement.cross_ledger_supply":        "what evidence there is for a token’s supply on a ledger",
+	"measurement.self_parity":                "whether others’ listings of the publisher’s offerings agree with its own",
+	"measurement.public_signal":              "whether a public figure could be read",
 }
 
-type link struct{ Name, Path string }
-
-// Days lists each day's files, the latest first.
-func (h home) Days() []*dayLinks {
-	byDate := map[string]*dayLinks{}
-	for _, file := range h.Files {
-		date := days.Path.FindStringSubmatch(file)[1]
-		if byDate[date] == nil {
-			byDate[date] = &dayLinks{Date: date}
-		}
-		if d := byDate[date]; strings.HasPrefix(file, "data/") {
-			d.Parquet = append(d.Parquet, link{strings.Split(file, "/")[1], file})
-		} else {
-			d.JSON = append(d.JSON, link{strings.TrimPrefix(strings.TrimSuffix(path.Base(file), ".json"), "measurement."), file})
-		}
+// Question is what observations of a kind ask, if that is known. An owner's kind may mean anything.
+func (h home) Question(kind string) string {
+	if h.IsObserved {
+		return ""
 	}
-	return slices.SortedFunc(maps.Values(byDate), func(a, b *dayLinks) int { return strings.Compare(b.Date, a.Date) })
+	return questions[kind]
 }

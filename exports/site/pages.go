@@ -5,16 +5,13 @@ import (
 	"bytes"
 	"cmp"
 	"embed"
-	"fmt"
 	html "html/template"
-	"math"
 	"slices"
 	"strings"
 	plain "text/template"
 	"time"
 
 	"almanac/exports/folder"
-	"almanac/exports/site/chart"
 	"almanac/internal/claims"
 	"almanac/internal/manifest"
 	"almanac/internal/text"
@@ -57,25 +54,56 @@ func Write(w *folder.Writer, s *Summary, tables []schema.View) error {
 	return nil
 }
 
-// Pages gives the bytes of each page by its path, as a pure function of latest.json and the manifest.
-// An export's files equal them, except that the one at CardPath goes on to describe the tables' columns.
+// page is an HTML page, which its template is named for. Menu is its name in the header, if it has one.
+type page struct{ Path, Title, Menu string }
+
+// view is what a page's template is given.
+type view struct {
+	home
+	Page page
+}
+
+func (h home) pages() []page {
+	pages := []page{{"index.html", "", "Scores"}}
+	if h.HasSubjects() {
+		pages = append(pages, page{"changes.html", "Changes", "Changes"}, page{"subject.html", "Subjects", "Subjects"})
+	}
+	return append(pages, page{"method.html", "Method", "Method"}, page{"files.html", "Files", "Files"}, page{"404.html", "No such page", ""})
+}
+
+// Menu is the pages that the header names.
+func (h home) Menu() []page {
+	return slices.DeleteFunc(h.pages(), func(p page) bool { return p.Menu == "" })
+}
+
+// Pages gives the bytes of each page, its scripts, the feed and the card by path, as a pure function
+// of latest.json and the manifest. An export's files equal them, except that the one at
+// CardPath goes on to describe the tables' columns.
 func Pages(s *Summary, m *manifest.Manifest) (map[string][]byte, error) {
 	h := home{s, m}
 	site, err := html.New("").Funcs(formats).ParseFS(files, "templates/*.html", "templates/*.css")
 	if err != nil {
 		return nil, err
 	}
-	type titled struct {
-		home
-		Title string
-	}
 	pages := map[string][]byte{}
-	for name, title := range map[string]string{"index.html": "", "method.html": "Method"} {
-		var page bytes.Buffer
-		if err := site.ExecuteTemplate(&page, name, titled{h, title}); err != nil {
+	for _, p := range h.pages() {
+		var markup bytes.Buffer
+		if err := site.ExecuteTemplate(&markup, p.Path, view{h, p}); err != nil {
 			return nil, err
 		}
-		pages[name] = page.Bytes()
+		pages[p.Path] = markup.Bytes()
+	}
+	scripts := []string{"address.js"}
+	if h.HasSubjects() {
+		scripts = append(scripts, "subject.js")
+		if pages["feed.xml"], err = h.feed(); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range scripts {
+		if pages[name], err = files.ReadFile("templates/" + name); err != nil {
+			return nil, err
+		}
 	}
 	card, err := plain.New("card.md").Funcs(formats).ParseFS(files, "templates/card.md")
 	if err != nil {
@@ -85,23 +113,6 @@ func Pages(s *Summary, m *manifest.Manifest) (map[string][]byte, error) {
 	err = card.Execute(&markdown, h)
 	pages[CardPath] = markdown.Bytes()
 	return pages, err
-}
-
-// formats are how figures are written on the pages.
-var formats = plain.FuncMap{
-	"number":   text.Number[int],
-	"count":    text.Count[int],
-	"kind":     func(kind string) string { return strings.TrimPrefix(kind, "measurement.") },
-	"markdown": text.Markdown,
-	"score":    func(value float64) string { return text.Score(&value) },
-	"maybe":    text.Score,
-	"signed":   func(value float64) string { return strings.Replace(fmt.Sprintf("%+.4f", value), "-", "−", 1) },
-	"percent":  func(part, whole int) string { return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(max(whole, 1))) },
-	"date":     func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
-	"minute":   func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") + " UTC" },
-	"age":      func(from, to time.Time) string { return text.Age(to.Sub(from)) },
-	"chartCSS": chart.CSS,
-	"infinite": func(value float64) bool { return math.IsInf(value, 0) },
 }
 
 // headlineQuery gives the headline figure from the scores, in a warehouse or an export.
@@ -136,9 +147,9 @@ func (s *Summary) claims() []claims.Claim {
 
 // baselines says what each baseline knows.
 var baselines = map[string]string{
-	"always-half":    "always says 0.5",
-	"kind-base-rate": "knows how often its kind has stayed",
-	"last-outcome":   "is certain the last outcome repeats",
+	"always-half":    "a baseline that always says 0.5",
+	"kind-base-rate": "a baseline that knows how often each kind has stayed",
+	"last-outcome":   "a baseline that is sure the last outcome repeats",
 }
 
 func family(predictor string) string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/netip"
@@ -88,7 +89,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.Method != http.MethodGet && r.Method != http.MethodHead:
 		http.Error(w, "the export is read-only", http.StatusMethodNotAllowed)
 	case !isListed && path != manifest.Name:
-		http.NotFound(w, r)
+		s.notFound(w, r, m)
 	default:
 		s.send(w, r, path)
 	}
@@ -102,6 +103,20 @@ func (s *server) send(w http.ResponseWriter, r *http.Request, path string) {
 	}
 	defer file.Close()
 	http.ServeContent(w, r, path, time.Time{}, file)
+}
+
+// notFound answers with the page that a static host would send. An export of an earlier release has none.
+func (s *server) notFound(w http.ResponseWriter, r *http.Request, m *manifest.Manifest) {
+	file, _ := m.Find("404.html")
+	page, err := os.OpenInRoot(s.dir, file.Path)
+	if err != nil {
+		http.NotFound(w, r)
+		return
+	}
+	defer page.Close()
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(http.StatusNotFound)
+	_, _ = io.Copy(w, page) // the status is sent, and says all that can be said
 }
 
 // responseHeaders go on every answer, here and, through the file _headers, on a static host.

@@ -26,6 +26,11 @@ type Summary struct {
 	Notice      string `json:"notice"`
 	Publisher   string `json:"publisher"`
 	IsSynthetic bool   `json:"is_synthetic"`
+	// IsObserved is set for a history that its owner made from tables, who may leave the next three empty.
+	IsObserved bool   `json:"is_observed"`
+	Title      string `json:"title,omitzero"`
+	License    string `json:"license,omitzero"`
+	Credit     string `json:"credit,omitzero"`
 	// ComputedAt is when the last run was made, so that exporting again changes nothing.
 	ComputedAt        time.Time `json:"computed_at,omitzero"`
 	Cutoff            time.Time `json:"cutoff,omitzero"`
@@ -38,12 +43,19 @@ type Summary struct {
 	Scoreboard  []Score      `json:"scoreboard"`
 	Comparisons []Comparison `json:"comparisons"`
 	Calibration []Point      `json:"calibration"`
-	ByKind      []Part       `json:"by_kind"`
-	ByDay       []Part       `json:"by_day"`
-	ByHindcast  []Part       `json:"by_hindcast"`
-	Coverage    Coverage     `json:"coverage"`
-	Controls    []Tally      `json:"control_tally"`
-	Probes      []Tally      `json:"probes"`
+	// CalibrationByKind has the bins of the published series alone.
+	CalibrationByKind []Point  `json:"calibration_by_kind"`
+	ByKind            []Part   `json:"by_kind"`
+	ByDay             []Part   `json:"by_day"`
+	ByHindcast        []Part   `json:"by_hindcast"`
+	Coverage          Coverage `json:"coverage"`
+	Controls          []Tally  `json:"control_tally"`
+	Probes            []Tally  `json:"probes"`
+
+	// These name subjects, and so hold shown ones only. Example is nil if there is none.
+	LatestChanges    []Change     `json:"latest_changes"`
+	LikeliestChanges []Prediction `json:"likeliest_changes"`
+	Example          *Prediction  `json:"example"`
 
 	StandIns   []manifest.StandIn      `json:"stand_ins"`
 	Errata     []manifest.Erratum      `json:"errata"`
@@ -67,6 +79,7 @@ type Comparison struct {
 // Point is one point of a reliability diagram.
 type Point struct {
 	Label       string  `json:"label"`
+	Kind        string  `json:"kind,omitzero"`
 	Predictor   string  `json:"predictor"`
 	Method      string  `json:"method"`
 	From        float64 `json:"probability_low"`
@@ -88,6 +101,38 @@ type Part struct {
 	ReferenceBrier float64  `json:"reference_brier"`
 	NWarm          int      `json:"n_warm"`
 	Skill          *float64 `json:"skill"`
+}
+
+// Subject is what a timeline is about.
+type Subject struct {
+	TimelineID string  `json:"timeline_id"`
+	Kind       string  `json:"kind"`
+	ID         string  `json:"subject_id"`
+	Facet      *string `json:"facet"`
+}
+
+// Prediction is the published probability that a subject's state stays.
+type Prediction struct {
+	Label string `json:"label"`
+	Subject
+	State       string    `json:"state"`
+	ObservedAt  time.Time `json:"observed_at,omitzero"`
+	Probability float64   `json:"probability"`
+}
+
+// Change is an observation that scored a prediction with the outcome 0.
+type Change struct {
+	Label string `json:"label"`
+	Subject
+	From               string    `json:"from_state"`
+	To                 string    `json:"to_state"`
+	PreviousObservedAt time.Time `json:"previous_observed_at"`
+	ObservedAt         time.Time `json:"observed_at"`
+	// Probability is what was published for the state's staying.
+	Probability float64   `json:"probability"`
+	ScoredAt    time.Time `json:"scored_at"`
+	// CapsuleID is the observation's.
+	CapsuleID string `json:"capsule_id"`
 }
 
 // Coverage counts what was predicted and what became of it.
@@ -142,7 +187,8 @@ func Read(latest []byte) (*Summary, error) {
 // Complete fills in all that follows from the manifest and from the figures of the query site/summary.
 func (s *Summary) Complete(m *manifest.Manifest) {
 	s.Headline, s.Files = nil, nil
-	s.Schema, s.Notice, s.Publisher, s.IsSynthetic = "almanac.latest/1", days.Notice, m.Publisher, m.IsSynthetic
+	s.Schema, s.Notice, s.Publisher, s.IsSynthetic = "almanac.latest/1", days.Notice(m), m.Publisher, m.IsSynthetic
+	s.credit(m)
 	s.StandIns, s.Errata, s.Supersedes, s.Commitment = m.StandIns, m.Errata, m.Supersedes, m.Commitment()
 	if i := slices.IndexFunc(s.Scoreboard, func(row Score) bool { return row.Predictor == published }); i >= 0 {
 		s.Headline = &s.Scoreboard[i]

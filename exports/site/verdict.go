@@ -21,6 +21,8 @@ func (s *Summary) Against() *Comparison {
 func (s *Summary) verdict() string {
 	c := s.Against()
 	switch {
+	case s.Headline == nil && s.Coverage.Open == 0 && s.Coverage.Predictions > 0:
+		return "Nothing was scored, so there is no figure for skill."
 	case s.Headline == nil:
 		return "Nothing has been scored yet, so there is no figure for skill."
 	case c == nil:

@@ -79,6 +79,7 @@ CREATE TABLE rollup.levels (
     reference_sum HUGEINT NOT NULL
 );
 CREATE TABLE rollup.level_totals AS SELECT * EXCLUDE (run_id, kind, is_hindcast) FROM rollup.levels;
+CREATE TABLE rollup.kind_bins (kind VARCHAR NOT NULL, bin INTEGER NOT NULL, n BIGINT NOT NULL, s BIGINT NOT NULL, probability_sum HUGEINT NOT NULL);
 
 -- The cumulative scoreboard after each run.
 CREATE TABLE rollup.scoreboards (
