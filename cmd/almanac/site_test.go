@@ -99,7 +99,7 @@ func lookAtTheDemo(v visit) {
 	testkit.Equal(v, "a page that fails is heard in the console", strings.Contains(fmt.Sprint(v.problems), "404"), true)
 }
 
-// lookAtARealHistory takes its first 40 days, which are too many to draw one by one.
+// lookAtARealHistory takes the first days of each of its first months, which make several volumes and a long span.
 func lookAtARealHistory(v visit) {
 	file, err := gzip.NewReader(bytes.NewReader(testkit.ReadFile(v, testkit.Data(v.T, "histories/nitter-uptime/observations.csv.gz"))))
 	testkit.Check(v, err)
@@ -110,7 +110,7 @@ func lookAtARealHistory(v visit) {
 	testkit.Check(v, err)
 	table := "kind,subject,observed_at,state\n"
 	for _, row := range rows[1:] {
-		if row[observedAt] < first.AddDate(0, 0, 40).Format(time.DateOnly) {
+		if row[observedAt] < first.AddDate(0, 4, 0).Format(time.DateOnly) && row[observedAt][8:10] <= "05" {
 			table += strings.Join(row, ",") + "\n"
 		}
 	}
@@ -126,6 +126,11 @@ func lookAtARealHistory(v visit) {
 		"By <us>, https://us.example/data. No licence is stated for this data.\nhttps://us.example/data")
 	testkit.Equal(v, "what is empty", v.all("#batches, #kind-charts, [data-label='No check ran']", "e.outerHTML"), "")
 	v.requireSubject(rows[1][1])
+	v.open(v.site+"subject.html", 375)
+	testkit.Equal(v, "a search reads the latest volumes", strings.HasPrefix(v.all("#progress", "e.textContent"), "Days before "), true)
+	v.read("earlier.click(), ''")
+	v.await("progress.textContent === ''")
+	testkit.Equal(v, "and then all", v.all("#found > p", "e.textContent"), v.figures("SELECT count(*) || ' subjects' FROM subjects"))
 	v.requireQuiet(v.site)
 
 	others := regexp.MustCompile(`(?i)council ?of|sovspace|proofof|cc-by|license:`)
@@ -166,7 +171,7 @@ func (v visit) requireFigures() {
 		v.read("[brier, reliability, resolution, uncertainty].map(e => e.innerText).join(' ')"),
 		v.all("#scoreboard tbody tr", "[e.cells[0].firstChild.data.trim(), e.cells[1].textContent, e.cells[2].textContent].join(' ')"),
 		v.all("#statuses tbody tr", "e.cells[0].firstChild.data + e.cells[1].textContent"),
-		v.all("#calibration tbody tr", "e.cells[1].textContent + ' ' + e.cells[3].textContent"),
+		v.all("#calibration tbody:first-of-type tr", "e.cells[1].textContent + ' ' + e.cells[3].textContent"),
 	}
 	testkit.Equal(v, "the figures", strings.Join(shown, "\n"), v.figures(`SELECT concat_ws(chr(10),
 		(SELECT printf('%.4f %.4f %.4f %.4f', brier, reliability, resolution, uncertainty) FROM scoreboard WHERE predictor = 'published'),

@@ -16,7 +16,7 @@ type (
 		Subtitle string      `xml:"subtitle"`
 		Updated  time.Time   `xml:"updated"`
 		Author   string      `xml:"author>name"`
-		Rights   string      `xml:"rights,omitempty"`
+		Rights   string      `xml:"rights"`
 		Links    []atomLink  `xml:"link"`
 		Entries  []atomEntry `xml:"entry"`
 	}
@@ -37,7 +37,8 @@ type (
 func (h home) feed() ([]byte, error) {
 	feed := atomFeed{
 		Title: "Changes · " + h.Name(), Subtitle: h.Notice, Updated: h.Cutoff.UTC(), Author: h.Name(),
-		Links: []atomLink{{"self", "feed.xml"}, {"alternate", "changes.html"}},
+		Rights: strings.TrimSpace(h.Terms() + " " + h.Credit),
+		Links:  []atomLink{{"self", "feed.xml"}, {"alternate", "changes.html"}},
 	}
 	// The first commitment stays as a history grows, and no other history has it.
 	if runs := h.manifest.Runs; len(runs) > 0 {
@@ -45,9 +46,6 @@ func (h home) feed() ([]byte, error) {
 	}
 	if h.IsSynthetic {
 		feed.Title += " (synthetic data)"
-	}
-	if feed.Rights = h.Credit; h.License != "" {
-		feed.Rights = strings.TrimSpace("Data under " + h.License + ". " + h.Credit)
 	}
 	for _, c := range h.LatestChanges {
 		name := brief(c.ID)
@@ -60,7 +58,7 @@ func (h home) feed() ([]byte, error) {
 			Updated: c.ScoredAt.UTC(),
 			Link:    atomLink{"alternate", "subject.html?id=" + c.TimelineID},
 			Summary: fmt.Sprintf("%s, of the kind %s, was %s at %s and %s at %s. A change had been predicted at %s.",
-				name, kindName(c.Kind), brief(c.From), minute(c.PreviousObservedAt), brief(c.To), minute(c.ObservedAt), chance(1-c.Probability)),
+				name, kindName(c.Kind), brief(c.From), moment(c.PreviousObservedAt), brief(c.To), moment(c.ObservedAt), chance(1-c.Probability)),
 		})
 	}
 	document, err := xml.MarshalIndent(feed, "", "  ")

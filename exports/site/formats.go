@@ -29,6 +29,7 @@ var formats = plain.FuncMap{
 
 	"date":   func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
 	"minute": minute,
+	"moment": moment,
 	"age":    func(from, to time.Time) string { return text.Age(to.Sub(from)) },
 
 	"kind":       kindName,
@@ -55,6 +56,9 @@ func chance(p float64) string {
 }
 
 func minute(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") + " UTC" }
+
+// moment leaves out a time of midnight, which stands for a date alone.
+func moment(t time.Time) string { return strings.TrimSuffix(minute(t), " 00:00 UTC") }
 
 func kindName(kind string) string { return brief(strings.TrimPrefix(kind, "measurement.")) }
 

@@ -31,6 +31,8 @@ type Chart struct {
 	// Columns name the cells of each mark.
 	Columns []string
 	Marks   []mark
+	// LineCells are the values of a line that does not pass through the marks.
+	LineCells [][]string
 }
 
 type tick struct {

@@ -15,6 +15,12 @@ type Bin struct {
 	N                     int
 }
 
+// cells gives the bin's values, with its edges to so many decimals.
+func (b Bin) cells(decimals int) []string {
+	edges := fmt.Sprintf("%.*f to %.*f", decimals, b.From, decimals, b.To)
+	return []string{edges, fmt.Sprintf("%.3f", b.Probability), fmt.Sprintf("%.3f", b.Observed), text.Number(b.N)}
+}
+
 // Reliability draws how often forecasts came true against how likely that was said to be. The bins are dots, and
 // the blocks of an isotonic fit, if any, a line; both are in ascending order. happened names the event, as in "Stayed".
 func Reliability(happened string, bins, fit []Bin) Chart {
@@ -32,6 +38,7 @@ func Reliability(happened string, bins, fit []Bin) Chart {
 	for _, block := range fit {
 		c.Line.add(block.From, block.Observed)
 		c.Line.add(block.To, block.Observed)
+		c.LineCells = append(c.LineCells, block.cells(3))
 	}
 	largest := 1
 	for _, bin := range bins {
@@ -40,7 +47,7 @@ func Reliability(happened string, bins, fit []Bin) Chart {
 	for _, bin := range bins {
 		c.Marks = append(c.Marks, mark{
 			X: bin.Probability, Y: bin.Observed, Size: 7 + int(15*math.Sqrt(float64(bin.N)/float64(largest))),
-			Cells: []string{fmt.Sprintf("%.1f to %.1f", bin.From, bin.To), fmt.Sprintf("%.3f", bin.Probability), fmt.Sprintf("%.3f", bin.Observed), text.Number(bin.N)},
+			Cells: bin.cells(1),
 		})
 	}
 	return c
