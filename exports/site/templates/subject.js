@@ -3,6 +3,8 @@
 const { cutoff, volumes } = JSON.parse(document.getElementById("lookup").textContent);
 const [found, progress, earlier] = ["found", "progress", "earlier"].map((id) => document.getElementById(id));
 const asked = new URLSearchParams(location.search);
+// A large volume's names take megabytes, so they are read one list at a time, and only when asked for.
+const isLarge = volumes.slice(0, 3).some((volume) => volume.shards > 16);
 const mostMatches = 50, mostLanes = 12, rowsAtOnce = 30;
 
 function element(tag, attributes, ...children) {
@@ -56,7 +58,7 @@ function search(query) {
   const item = (subject) => element("li", {},
     element("a", { href: `subject.html?id=${subject.timeline_id}` }, element("bdi", {}, subject.subject_id)), " ", about(subject));
   const order = new Intl.Collator("en", { numeric: true });
-  return walk(3, () => "names", take, () => {
+  return walk(isLarge ? 1 : 3, () => "names", take, () => {
     if (!matches.size) return false;
     const sorted = [...matches.values()].sort((a, b) => isExact(b) - isExact(a) || order.compare(a.subject_id, b.subject_id));
     const more = matches.size > mostMatches ? `. These are the first ${mostMatches}; type more to narrow them.` : "";
@@ -164,4 +166,4 @@ function show(subject, readings) {
 const query = (asked.get("q") ?? "").trim();
 document.querySelector("input").value = query;
 if (asked.has("id")) lookUp(asked.get("id"));
-else search(query);
+else if (query || !isLarge) search(query);
