@@ -95,3 +95,8 @@ func (c Catalog) Fingerprint() string {
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
+
+// Named keeps the definitions with those names, in order.
+func (c Catalog) Named(names ...string) Catalog {
+	return slices.DeleteFunc(slices.Clone(c), func(d Definition) bool { return !slices.Contains(names, d.Name) })
+}

@@ -68,7 +68,12 @@ var AllRollups = sync.OnceValue(func() Rollups {
 func RollupTables() string { return text("rollups/tables.sql") }
 
 // Query is the text of a file under queries, such as explain/reaction. Callers name constants.
-func Query(name string) string { return bind(Definition{Text: text("queries/" + name + ".sql")}).SQL }
+func Query(name string) string { return QueryWithNeeds(name).SQL }
+
+// QueryWithNeeds is Query, for an engine that must first be given the macros that it calls.
+func QueryWithNeeds(name string) Definition {
+	return bind(Definition{Text: text("queries/" + name + ".sql")})
+}
 
 // Columns describes the columns that mean the same in every view.
 func Columns() map[string]string { return ParseHeader(text("columns.sql")).Columns }

@@ -17,7 +17,7 @@ import (
 const terminalRows = 200
 
 func queryCommand(a *app) *cobra.Command {
-	var file string
+	var file, export string
 	var o query.Options
 	command := &cobra.Command{
 		Use:   "query [SQL | FILE.sql | -]",
@@ -26,13 +26,15 @@ func queryCommand(a *app) *cobra.Command {
 local files. ` + "`almanac describe`" + ` lists the views; start from history.`,
 		Example: `  almanac query "FROM scoreboard"
   almanac query "FROM history WHERE day = '2026-10-01'" --format csv > day.csv
-  almanac query "FROM scoreboard" --as-of 2026-10-05`,
+  almanac query "FROM scoreboard" --as-of 2026-10-05
+  almanac query "FROM subjects" --export hf://datasets/my-org/almanac`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeQuery,
 	}
 	format := choiceFlag(command, "format", "table", "how to write the rows", query.Formats...)
 	asOf := a.timeFlag(command, "as-of", "show what the runs up to this time knew")
 	command.Flags().StringVarP(&file, "file", "f", "", "read the query from this `file`")
+	exportFlag(command, &export)
 	command.Flags().BoolVar(&o.Raw, "raw", false, "in csv, do not escape text that a spreadsheet would run as a formula")
 	command.Flags().IntVar(&o.MaxRows, "max-rows", 0, "the most `rows` in a table; 0 for all (default: 200 on a terminal)")
 	command.RunE = func(command *cobra.Command, args []string) error {
@@ -51,18 +53,24 @@ local files. ` + "`almanac describe`" + ` lists the views; start from history.`,
 			return err
 		}
 		ctx := command.Context()
+		ask := func(db *schema.DB) error {
+			if err := db.SetAsOf(ctx, asOf.Time); err != nil {
+				return err
+			}
+			if o.Width > 0 && o.Format != "table" {
+				return query.Run(ctx, db, script, text.CleanWriter{To: a.stdout}, o)
+			}
+			return query.Run(ctx, db, script, a.stdout, o)
+		}
+		if export != "" {
+			return a.jobs().QueryExport(ctx, export, script, ask)
+		}
 		db, err := schema.Read(ctx, a.options)
 		if err != nil {
 			return err
 		}
 		defer db.Close()
-		if err := db.SetAsOf(ctx, asOf.Time); err != nil {
-			return err
-		}
-		if o.Width > 0 && o.Format != "table" {
-			return query.Run(ctx, db, script, text.CleanWriter{To: a.stdout}, o)
-		}
-		return query.Run(ctx, db, script, a.stdout, o)
+		return ask(db)
 	}
 	return command
 }

@@ -26,7 +26,7 @@ the export's own claims unless given others.`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	format := choiceFlag(command, "format", "markdown", "the report's format", "markdown", "json")
-	command.Flags().StringVar(&export, "export", "", "read this export, a `folder` or hf:// address, instead of the warehouse")
+	exportFlag(command, &export)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if len(args) == 0 && export == "" {
 			return usagef("name a claims file, an --export, or both")
@@ -36,6 +36,10 @@ the export's own claims unless given others.`,
 		return faultsIf(checked.Verdict != reproduce.Reproduced, reportOr(a, err, checked, describeClaims))
 	}
 	return command
+}
+
+func exportFlag(command *cobra.Command, place *string) {
+	command.Flags().StringVar(place, "export", "", "read the export at this `place` instead of the warehouse: a folder, a site's address or hf://")
 }
 
 func describeClaims(p *page, r reproduce.Report) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"almanac/schema"
@@ -18,10 +17,8 @@ var (
 )
 
 func creating(names []string) (statements string) {
-	for _, view := range sql.Views() {
-		if slices.Contains(names, view.Name) {
-			statements += view.SQL
-		}
+	for _, view := range sql.Views().Named(names...) {
+		statements += view.SQL
 	}
 	return statements
 }

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"almanac/internal/text"
 	"almanac/schema"
+	"almanac/sql"
 )
 
 var (
@@ -31,6 +33,9 @@ func suggest(ctx context.Context, db *schema.DB, failure error) error {
 		SELECT 'imports.' || table_name FROM duckdb_tables() WHERE schema_name = 'imports'`)
 	if err != nil {
 		return failure
+	}
+	if _, isOurs := sql.Views().Find(match[1]); isOurs && !slices.Contains(names, match[1]) && !slices.Contains(names, "events") {
+		return fmt.Errorf("an export has no view %s; it has %s", match[1], strings.Join(slices.Sorted(slices.Values(names)), ", "))
 	}
 	if nearest := cmp.Or(text.Nearest(match[1], names), text.Nearest("imports."+match[1], names)); nearest != "" {
 		return fmt.Errorf("there is no view %s; did you mean %s?", match[1], nearest)

@@ -20,7 +20,6 @@ import (
 	"almanac/internal/release"
 	"almanac/internal/wire"
 	"almanac/schema"
-	"almanac/sql"
 )
 
 // Checked says what was checked in an export, and what is wrong with it.
@@ -111,6 +110,10 @@ func (e *export) checkFiles(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
+		// A static host reads this file of settings, and does not serve it.
+		if _, err := os.Stat(filepath.Join(e.dir, file.Path)); err != nil && file.Path == "_headers" {
+			continue
+		}
 		if err := file.Check(e.dir); err != nil {
 			e.fault(file.Path, err)
 			continue
@@ -161,18 +164,6 @@ func countRows(path string) (int64, error) {
 	return table.NumRows(), nil
 }
 
-// createViews gives each table a view under its public name, which honours as_of.
 func (e *export) createViews(ctx context.Context) error {
-	if err := e.db.Define(ctx, sql.BuiltIn().WithNeeds("brier/1", "log_loss/1"), false); err != nil {
-		return err
-	}
-	statements := []string{"CREATE SCHEMA files"}
-	for _, table := range []string{"capsules", "reactions", "prediction_inputs", "predictions", "outcomes", "scores", "scoreboard", "state_counts"} {
-		source := sql.Query("reproduce/no_rows")
-		if paths := e.paths[table]; len(paths) > 0 {
-			source = "FROM read_parquet(" + list(paths, schema.ExactPath) + ", hive_partitioning = false)"
-		}
-		statements = append(statements, "CREATE VIEW files."+table+" AS "+source)
-	}
-	return e.db.Exec(ctx, strings.Join(append(statements, sql.Query("reproduce/views")), ";"))
+	return e.db.OpenExport(ctx, e.dir, e.manifest, func(string) bool { return true })
 }

@@ -51,6 +51,8 @@ func TestTheScenarioGivesTheSameBytesHoweverItIsLoaded(t *testing.T) {
 	atOnce.requireReproduced("")
 	atOnce.requireReproduced("2026-10-03")
 	atOnce.with(func(db *schema.DB) { requireExportEqualsViews(t, db, atOnce.out) })
+	atOnce.requireSameViews(days[9].asOf)
+	atOnce.requireViewsFileWorks()
 
 	for name, load := range map[string]func(o *operator){
 		"on one thread": func(o *operator) {

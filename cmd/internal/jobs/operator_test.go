@@ -71,7 +71,9 @@ func (o *operator) exec(statements string) {
 	o.with(func(db *schema.DB) { testkit.Check(o, db.Exec(o.Context(), statements)) })
 }
 
-func (o *operator) dayFiles() map[string][]byte { return testkit.Tree(o, o.out, "data", "api/days", "lookup") }
+func (o *operator) dayFiles() map[string][]byte {
+	return testkit.Tree(o, o.out, "data", "api/days", "lookup")
+}
 
 func (o *operator) requireReproduced(day string) {
 	o.Helper()

@@ -15,14 +15,17 @@ WITH whole AS (
     SELECT
         capsule_id, batch_root, reactions.kind, is_shown, subject_id, facet, state, observed_at,
         reactions.* EXCLUDE (capsule_id, batch_root, kind),
+        meets_until,
         prediction_inputs AS inputs
     FROM reactions
     JOIN prediction_inputs USING (capsule_id)
+    JOIN (SELECT capsule_id, meets_until FROM store.known_forecasts) USING (capsule_id)
     JOIN shown_batches USING (batch_root)
 )
 SELECT
     CASE WHEN is_shown OR alias(COLUMNS(*)) IN (
-        'capsule_id', 'batch_root', 'kind', 'is_shown', 'run_id', 'cutoff', 'predictor', 'probability', 'opens_at', 'closes_at', 'integrity_control'
+        'capsule_id', 'batch_root', 'kind', 'is_shown', 'run_id', 'cutoff', 'predictor', 'probability', 'opens_at', 'closes_at', 'meets_until',
+        'integrity_control'
     ) THEN COLUMNS(*) END
 FROM whole
 ORDER BY capsule_id;
