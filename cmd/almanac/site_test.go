@@ -212,7 +212,11 @@ func (v visit) requireCommandsToWork() {
 	v.Helper()
 	export := *v.desk
 	export.dir = filepath.Join(export.dir, "export")
-	testkit.Equal(v, "the SQL", strings.Contains(export.must("almanac", "query", "--db", "../almanac.duckdb", v.all("#sql", "e.textContent")), "2026-09-26"), true)
+	testkit.Equal(v, "the query", strings.Contains(export.must("sh", "-c", v.all("#query", "e.textContent")), "measurement.tool_drift"), true)
+	testkit.Equal(v, "the SQL", strings.Contains(export.must("almanac", "query", "--export", ".", v.all("#sql", "e.textContent")), "2026-09-26"), true)
+	check := v.all("#check", "e.textContent")
+	testkit.Equal(v, "the check names the site", check, "almanac reproduce --export "+v.site)
+	testkit.Equal(v, "the check", strings.Contains(v.desk.must("sh", "-c", check), "REPRODUCED"), true)
 }
 
 // requireSubject searches for a subject, and compares its page with the view history.

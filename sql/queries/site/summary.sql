@@ -109,30 +109,38 @@ changes AS (
     ORDER BY scored_at DESC, probability DESC, timeline_id, capsule_id
     LIMIT 50
 ),
--- Each subject's latest open prediction.
+-- Each subject's latest open prediction. Here and below, names are joined last, to the few rows that need one.
 likeliest AS (
-    SELECT 'PREDICTED' AS label, timeline_id, subject.kind, subject_id, facet, state, observed_at, probability
+    SELECT 'PREDICTED' AS label, timeline_id, kind, subject_id, facet, state, observed_at, probability
     FROM (
-        FROM rollup.waiting
-        ASOF JOIN shown ON capsule_key >= first_key
-        WHERE is_shown AND closes_at >= (SELECT cutoff FROM latest)
-        QUALIFY row_number() OVER (PARTITION BY subject_key ORDER BY observed_at DESC, run_id DESC, state) = 1
+        SELECT subject_key, timeline_id, state, observed_at, probability
+        FROM (
+            FROM rollup.waiting
+            ASOF JOIN shown ON capsule_key >= first_key
+            WHERE is_shown AND closes_at >= (SELECT cutoff FROM latest)
+            QUALIFY row_number() OVER (PARTITION BY subject_key ORDER BY observed_at DESC, run_id DESC, state) = 1
+        )
+        JOIN store.predictions USING (run_id, prediction_key)
+        JOIN rollup.timelines USING (subject_key)
+        ORDER BY probability, timeline_id
+        LIMIT 50
     )
-    JOIN store.predictions USING (run_id, prediction_key)
-    JOIN store.timelines AS subject USING (subject_key)
-    ORDER BY probability, timeline_id
-    LIMIT 50
+    JOIN store.subjects USING (subject_key)
 ),
 -- A prediction of the last run in which a shown batch arrived.
 example AS (
     SELECT 'PREDICTED' AS label, timeline_id, kind, subject_id, facet, state, observed_at, probability
-    FROM (FROM store.reactions WHERE run_id = (SELECT max(arrived_in) FROM shown WHERE is_shown))
-    ASOF JOIN shown ON capsule_key >= first_key
-    JOIN store.predictions USING (run_id, prediction_key)
-    JOIN store.timelines USING (subject_key)
-    WHERE is_shown
-    ORDER BY timeline_id, observed_at DESC, state
-    LIMIT 1
+    FROM (
+        SELECT subject_key, timeline_id, state, observed_at, probability
+        FROM (FROM store.reactions WHERE run_id = (SELECT max(arrived_in) FROM shown WHERE is_shown))
+        ASOF JOIN shown ON capsule_key >= first_key
+        JOIN store.predictions USING (run_id, prediction_key)
+        JOIN rollup.timelines USING (subject_key)
+        WHERE is_shown
+        ORDER BY timeline_id, observed_at DESC, state
+        LIMIT 1
+    )
+    JOIN store.subjects USING (subject_key)
 )
 SELECT
     computed_at, cutoff, newest_observation_at, coverage,
