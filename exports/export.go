@@ -56,10 +56,6 @@ func Export(ctx context.Context, db *schema.DB, o Options) (_ folder.Report, err
 		return both.Wait()
 	}
 	finish := func(w *folder.Writer) error {
-		w.Manifest.Files = w.Listed()
-		if err := w.Write(schema.ViewsPath, []byte(schema.ExportViews(w.Manifest))); err != nil {
-			return err
-		}
 		return site.Write(w, &summary, byDay.Tables)
 	}
 	return folder.Write(ctx, db, o.Dir, o.Progress, plan, finish)

@@ -36,9 +36,9 @@ func (db *DB) execFolder(ctx context.Context, files embed.FS, folder string) err
 	return nil
 }
 
-// installCatalog makes all that a release brings besides tables, in a file that nobody else can see. The rollups are left empty.
-func (db *DB) installCatalog(ctx context.Context) error {
-	err := db.Transact(ctx, func() error {
+// InstallViews stores this release's definitions and makes its views. The rollups are left empty.
+func (db *DB) InstallViews(ctx context.Context) error {
+	return db.Transact(ctx, func() error {
 		if err := db.StoreDefinitions(ctx, sql.BuiltIn(), true); err != nil {
 			return err
 		}
@@ -48,7 +48,11 @@ func (db *DB) installCatalog(ctx context.Context) error {
 		}
 		return db.Exec(ctx, statements+"UPDATE store.format SET catalog = ?", sql.Digest())
 	})
-	if err != nil {
+}
+
+// installCatalog makes all that a release brings besides tables, in a file that nobody else can see.
+func (db *DB) installCatalog(ctx context.Context) error {
+	if err := db.InstallViews(ctx); err != nil {
 		return err
 	}
 	views, err := db.Dictionary(ctx)

@@ -19,8 +19,8 @@ func reproduceCommand(a *app) *cobra.Command {
 		Long: `Run each claim's query as of its time, and compare the result with the stated
 value. The queries can reach no file and no network. The report is Markdown.
 
-With --export it needs no warehouse, checks the export's files first, and takes
-the export's own claims unless given others.`,
+With --export it needs no warehouse. It checks the export's files, derives every figure of
+api/latest.json and every page again, and takes the export's own claims unless given others.`,
 		Example: `  almanac reproduce export/claims.toml
   almanac reproduce --export hf://datasets/my-org/almanac`,
 		Args: cobra.MaximumNArgs(1),
@@ -42,6 +42,10 @@ func exportFlag(command *cobra.Command, place *string) {
 	command.Flags().StringVar(place, "export", "", "read the export at this `place` instead of the warehouse: a folder, a site's address or hf://")
 }
 
+func describeDerived(d reproduce.Derived) string {
+	return text.Count(d.Figures, "figure") + " of api/latest.json, and " + text.Count(d.Pages, "file") + " of the site"
+}
+
 func describeClaims(p *page, r reproduce.Report) {
 	number := func(value *float64) string {
 		if value == nil {
@@ -54,6 +58,12 @@ func describeClaims(p *page, r reproduce.Report) {
 		p.WriteString(" on DuckDB " + r.Engine)
 	}
 	p.WriteString(".\n\n")
+	if r.Figures > 0 {
+		fmt.Fprintf(p, "Derived again from the Parquet files: %s.\n\n", describeDerived(r.Derived))
+	}
+	for _, unchecked := range r.Unchecked {
+		fmt.Fprintf(p, "Unchecked: %s.\n\n", text.Markdown(unchecked))
+	}
 	for _, fault := range r.Faults {
 		fmt.Fprintf(p, "- %s\n", text.Markdown(fault.Error()))
 	}

@@ -129,7 +129,10 @@ func TestAnExportAndABackupOfFormat1AreRestored(t *testing.T) {
 		d.must("almanac", "daily", "archive", "--show-subjects")
 		d.must("almanac", "replay")
 	}
-	withFormat1(t).must("almanac", "reproduce", "--export", "export")
+	d := withFormat1(t)
+	testkit.Equal(t, "it says what it left", strings.Contains(d.must("almanac", "reproduce", "--export", "export"), "another release made them"), true)
+	const changes = "SELECT count(*) || md5(string_agg(c::VARCHAR, '' ORDER BY c)) AS v FROM state_changes AS c"
+	testkit.Equal(t, "changes, from the old export", strings.Fields(d.must("almanac", "query", "--format", "csv", "--export", "export", changes))[1], d.value(changes))
 }
 
 func TestAnUpgradeThatDoesNotVerifyLeavesTheFileAsItWas(t *testing.T) {

@@ -42,6 +42,12 @@ For a backup, read every file of every state.`,
 func describeVerified(p *page, v jobs.Verified) {
 	for _, e := range v.Exports {
 		p.field("Checked", "%s, %s, and %s derived again", text.Count(e.Files, "file"), text.Count(e.Runs, "commitment"), text.Count(e.Scores, "score"))
+		if e.Figures > 0 {
+			p.field("Derived again", "%s", describeDerived(e.Derived))
+		}
+		for _, unchecked := range e.Unchecked {
+			p.field("Unchecked", "%s", unchecked)
+		}
 	}
 	for _, b := range v.Backups {
 		p.field("Checked", "%s of %s", text.Count(b.Files, "file"), text.Count(b.States, "state"))

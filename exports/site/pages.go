@@ -26,7 +26,7 @@ const CardPath = "README.md"
 
 // Write writes latest.json, the claims, the card and the site.
 func Write(w *folder.Writer, s *Summary, tables []schema.View) error {
-	w.Manifest.Files = w.Listed()
+	w.Manifest.Files, w.Manifest.MadeBy = w.Listed(), MadeBy()
 	s.Complete(w.Manifest)
 	var latest bytes.Buffer
 	if err := text.JSON(&latest, s); err != nil {
@@ -37,14 +37,11 @@ func Write(w *folder.Writer, s *Summary, tables []schema.View) error {
 	if err != nil {
 		return err
 	}
-	pages, err := Pages(s, w.Manifest)
+	pages, err := Files(s, w.Manifest)
 	if err != nil {
 		return err
 	}
-	if pages["claims.toml"], err = claims.Format(s.claims()); err != nil {
-		return err
-	}
-	pages[manifest.LatestPath], pages["_headers"] = latest.Bytes(), headersFile()
+	pages[manifest.LatestPath] = latest.Bytes()
 	pages[CardPath] = append(pages[CardPath], describeTables(home{s, w.Manifest}, tables)...)
 	for path, data := range pages {
 		if err := w.Write(path, data); err != nil {
@@ -52,6 +49,17 @@ func Write(w *folder.Writer, s *Summary, tables []schema.View) error {
 		}
 	}
 	return nil
+}
+
+// Files is Pages, with the other files at the top of an export: the claims, the views and the headers.
+func Files(s *Summary, m *manifest.Manifest) (map[string][]byte, error) {
+	pages, err := Pages(s, m)
+	if err != nil {
+		return nil, err
+	}
+	pages["_headers"], pages[schema.ViewsPath] = headersFile(), []byte(schema.ExportViews(m))
+	pages["claims.toml"], err = claims.Format(s.claims())
+	return pages, err
 }
 
 // page is an HTML page, which its template is named for. Menu is its name in the header, if it has one.

@@ -189,6 +189,7 @@ func (s *Summary) Complete(m *manifest.Manifest) {
 	s.Headline, s.Files = nil, nil
 	s.Schema, s.Notice, s.Publisher, s.IsSynthetic = "almanac.latest/1", days.Notice(m), m.Publisher, m.IsSynthetic
 	s.credit(m)
+	s.Coverage.countBatches(m)
 	s.StandIns, s.Errata, s.Supersedes, s.Commitment = m.StandIns, m.Errata, m.Supersedes, m.Commitment()
 	if i := slices.IndexFunc(s.Scoreboard, func(row Score) bool { return row.Predictor == published }); i >= 0 {
 		s.Headline = &s.Scoreboard[i]

@@ -40,8 +40,8 @@ type Manifest struct {
 	Publisher     string `json:"publisher"`
 	IsSynthetic   bool   `json:"is_synthetic"`
 	// IsObserved is set for a history that `observe` made from its owner's tables.
-	IsObserved bool `json:"is_observed,omitzero"`
-	Dataset Dataset `json:"dataset,omitzero"`
+	IsObserved bool    `json:"is_observed,omitzero"`
+	Dataset    Dataset `json:"dataset,omitzero"`
 
 	Runs                []Run           `json:"runs"`
 	Definitions         []Definition    `json:"definitions"`
@@ -53,6 +53,13 @@ type Manifest struct {
 	// The signed files that the warehouse holds and the archive does not.
 	WithheldBatches []string `json:"withheld_batches"`
 	WithheldIndexes []string `json:"withheld_indexes"`
+	// An export also lists the batches that no run has, and those that its newest index repeats.
+	WaitingBatches []string `json:"waiting_batches,omitzero"`
+	MissingBatches []string `json:"missing_batches,omitzero"`
+	RefusedBatches []string `json:"refused_batches,omitzero"`
+	CarriedBatches []string `json:"carried_batches,omitzero"`
+	// MadeBy is the release that made an export's pages and figures.
+	MadeBy string `json:"made_by,omitzero"`
 
 	Files []File `json:"files"`
 }

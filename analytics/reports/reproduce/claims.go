@@ -33,6 +33,7 @@ type Report struct {
 	Definitions []Definition `json:"definitions"`
 	// Faults are those of an export's own files.
 	Faults []*wire.Fault `json:"export_faults,omitzero"`
+	Derived
 }
 
 // Definition is one that the source's runs used.

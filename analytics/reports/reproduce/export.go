@@ -27,9 +27,22 @@ type Checked struct {
 	Files int `json:"files"`
 	Runs  int `json:"runs"`
 	// Scores counts the scores that were derived again from predictions and outcomes.
-	Scores int           `json:"scores"`
+	Scores int `json:"scores"`
+	Derived
 	Faults []*wire.Fault `json:"faults"`
 }
+
+// Derived says which of an export's statements were derived again.
+type Derived struct {
+	// Figures are those of api/latest.json that agree.
+	Figures int `json:"figures,omitzero"`
+	Pages   int `json:"pages,omitzero"`
+	// Unchecked names what could not be derived, and says why.
+	Unchecked []string `json:"unchecked,omitzero"`
+}
+
+// Deriver derives the figures and pages of an export whose files are intact, and gives those that differ.
+type Deriver func(ctx context.Context, dir string, m *manifest.Manifest) (Derived, []*wire.Fault, error)
 
 // export is an export's tables as views, in an engine without a warehouse.
 type export struct {
@@ -41,9 +54,9 @@ type export struct {
 	Checked
 }
 
-// CheckExport checks an export's hashes, row counts, commitment chain and scores, or a backup's hashes.
-func CheckExport(ctx context.Context, db *schema.DB, dir string) (Checked, error) {
-	e, err := openExport(ctx, db, dir)
+// CheckExport checks an export's hashes, row counts, commitment chain, scores and pages, or a backup's hashes.
+func CheckExport(ctx context.Context, db *schema.DB, dir string, derive Deriver) (Checked, error) {
+	e, err := openExport(ctx, db, dir, derive)
 	if err != nil {
 		return Checked{}, err
 	}
@@ -51,12 +64,12 @@ func CheckExport(ctx context.Context, db *schema.DB, dir string) (Checked, error
 }
 
 // InExport checks claims against an export, after checking the export. db has no warehouse.
-func InExport(ctx context.Context, db *schema.DB, dir, name, file string, stated []claims.Claim) (Report, error) {
-	e, err := openExport(ctx, db, dir)
+func InExport(ctx context.Context, db *schema.DB, dir, name, file string, stated []claims.Claim, derive Deriver) (Report, error) {
+	e, err := openExport(ctx, db, dir, derive)
 	if err != nil {
 		return Report{}, err
 	}
-	r := Report{Source: name, Verdict: Differs, Program: release.Version, Faults: e.Faults}
+	r := Report{Source: name, Verdict: Differs, Program: release.Version, Faults: e.Faults, Derived: e.Derived}
 	for _, d := range e.manifest.Definitions {
 		isUsed := func(set manifest.DefinitionSet) bool { return slices.Contains(set.Names, d.Name) }
 		if slices.ContainsFunc(e.manifest.DefinitionSets, isUsed) {
@@ -80,7 +93,7 @@ func list(paths []string, spell func(string) string) string {
 	return "[" + strings.Join(quoted, ", ") + "]"
 }
 
-func openExport(ctx context.Context, db *schema.DB, dir string) (_ *export, err error) {
+func openExport(ctx context.Context, db *schema.DB, dir string, derive Deriver) (_ *export, err error) {
 	e := &export{db: db, paths: map[string][]string{}}
 	if e.manifest, err = manifest.Read(dir); errors.Is(err, os.ErrNotExist) {
 		return nil, fmt.Errorf("found no %s in %s, wanted an export", manifest.Name, dir)
@@ -100,7 +113,13 @@ func openExport(ctx context.Context, db *schema.DB, dir string) (_ *export, err 
 			return nil, err
 		}
 	}
-	return e, nil
+	var faults []*wire.Fault
+	e.Derived, faults, err = derive(ctx, dir, e.manifest)
+	// Tables that are at fault already may not even load.
+	if e.Faults = append(e.Faults, faults...); len(e.Faults) > 0 {
+		return e, ctx.Err()
+	}
+	return e, err
 }
 
 func (e *export) fault(file string, err error) { e.Faults = append(e.Faults, wire.At(file, 0, err)) }
@@ -165,5 +184,5 @@ func countRows(path string) (int64, error) {
 }
 
 func (e *export) createViews(ctx context.Context) error {
-	return e.db.OpenExport(ctx, e.dir, e.manifest, func(string) bool { return true })
+	return e.db.OpenExport(ctx, e.dir, e.manifest, everyTable)
 }

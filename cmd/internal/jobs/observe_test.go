@@ -79,6 +79,10 @@ func TestEachRealHistoryScoresEveryPairAsAnotherProgramDid(t *testing.T) {
 			verified, err := o.Verify(t.Context(), ingest.Options{Sources: []string{"hf://datasets/" + ours.String()}})
 			testkit.Check(t, err)
 			testkit.Equal(t, "faults and capsules on the Hub", fmt.Sprint(verified.Faults, verified.Capsules), fmt.Sprint("[] ", done.Observed[0].Rows))
+			if *publishAll {
+				o.requireSameViews()
+			}
+			o.requireTimelinesHalfway()
 		})
 	}
 }

@@ -53,6 +53,19 @@ func (o *operator) requireSameViews(times ...time.Time) {
 	})
 }
 
+// requireTimelinesHalfway holds the warehouse and the export to a plain computation, as of their middle run.
+func (o *operator) requireTimelinesHalfway() {
+	o.with(func(warehouse *schema.DB) {
+		runs, err := warehouse.Runs(o.Context())
+		testkit.Check(o, err)
+		halfway := func(db *schema.DB) int {
+			testkit.Check(o, db.SetAsOf(o.Context(), runs[len(runs)/2].Cutoff))
+			return schematest.RequireTimelines(o, db)
+		}
+		o.inExport(o.out, "", func(export *schema.DB) { testkit.Equal(o, "changes", halfway(export), halfway(warehouse)) })
+	})
+}
+
 // requireViewsFileWorks has another client read views.sql, if there is one.
 func (o *operator) requireViewsFileWorks() {
 	cli := os.Getenv("ALMANAC_TEST_DUCKDB")

@@ -65,7 +65,7 @@ func (e Env) verifySigned(ctx context.Context, o ingest.Options, v *Verified) er
 
 func (e Env) verifyExport(ctx context.Context, dir string, o ingest.Options, v *Verified) error {
 	checked, err := schema.With(ctx, schema.Scratch, e.Warehouse, func(db *schema.DB) (reproduce.Checked, error) {
-		return reproduce.CheckExport(ctx, db, dir)
+		return reproduce.CheckExport(ctx, db, dir, e.deriveFigures)
 	})
 	if err != nil {
 		return err

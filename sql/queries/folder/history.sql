@@ -11,4 +11,10 @@ SELECT
     (SELECT list(erratum ORDER BY run_id, audit, acknowledged_at) FROM store.errata AS erratum) AS errata,
     (SELECT list(s ORDER BY superseded_at, commitment) FROM store.supersessions AS s) AS supersedes,
     (SELECT list(batch_root ORDER BY batch_root) FROM store.batches ANTI JOIN store.shown ON hash = batch_root WHERE $1) AS withheld_batches,
-    (SELECT list(index_sha256 ORDER BY index_sha256) FROM store.indexes ANTI JOIN store.shown ON hash = index_sha256 WHERE $1) AS withheld_indexes
+    (SELECT list(index_sha256 ORDER BY index_sha256) FROM store.indexes ANTI JOIN store.shown ON hash = index_sha256 WHERE $1) AS withheld_indexes,
+    (SELECT list(batch_root ORDER BY batch_root) FROM index_batches WHERE is_carried AND index_as_of = (SELECT max(as_of) FROM store.indexes) AND $1) AS carried_batches,
+    list(batch_root ORDER BY batch_root) FILTER (status = 'verified' AND run_id IS NULL) AS waiting_batches,
+    list(batch_root ORDER BY batch_root) FILTER (status = 'missing') AS missing_batches,
+    list(batch_root ORDER BY batch_root) FILTER (status = 'refused') AS refused_batches
+FROM batches
+WHERE $1

@@ -29,23 +29,12 @@ parts AS (
     WHERE predictor = 'published'
     GROUP BY GROUPING SETS (kind, day, is_hindcast)
 ),
-batch_counts AS (
-    SELECT
-        count(*) FILTER (status = 'verified') AS verified_batches,
-        count(*) FILTER (status = 'missing') AS missing_batches,
-        count(*) FILTER (status = 'refused') AS refused_batches,
-        count(*) FILTER (status = 'verified' AND run_id IS NULL) AS batches_without_a_reaction,
-        count(*) FILTER (status = 'verified' AND NOT is_shown) AS withheld_batches
-    FROM batches
-),
 coverage AS (
     SELECT
         'PREDICTED' AS label, runs, predictions, scored, superseded, ambiguous, still_open.n AS open,
         predictions - scored - superseded - ambiguous - still_open.n AS unscored,
-        (SELECT coalesce(sum(n), 0)::BIGINT FROM parts WHERE is_hindcast) AS hindcasts,
-        (SELECT count(*) FROM index_batches WHERE is_carried AND index_as_of = (SELECT max(as_of) FROM store.indexes)) AS carried_batches,
-        batch_counts.*
-    FROM latest, statuses, still_open, batch_counts
+        (SELECT coalesce(sum(n), 0)::BIGINT FROM parts WHERE is_hindcast) AS hindcasts
+    FROM latest, statuses, still_open
 ),
 -- A negative control's result can follow from the state, so withheld batches are not counted.
 controls AS (
