@@ -134,10 +134,10 @@ func (db *DB) StoreDefinitions(ctx context.Context, definitions sql.Catalog, are
 	return db.Append("store.definitions", rows)
 }
 
-// Define makes a macro of each definition that is not a rule, from its verified text.
+// Define makes a macro of each definition from its verified text, but for rules and the predictors that count.
 func (db *DB) Define(ctx context.Context, definitions sql.Catalog, temporary bool) error {
 	for _, d := range definitions {
-		if d.Role == sql.Rule {
+		if d.Role == sql.Rule || d.IsCounting() {
 			continue
 		}
 		if err := db.Exec(ctx, d.Statement(temporary)); err != nil {

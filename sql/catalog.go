@@ -29,18 +29,19 @@ func (c Catalog) Latest(family string) (latest Definition) {
 }
 
 // RunRules are the rules whose rows the runner takes. Every other rule of a run is there because these need it.
-var RunRules = []string{"due_cutoffs", "next_runs", "subjects", "reactions", "predictions", "outcomes", "refusals", "commitments"}
+var RunRules = []string{"due_cutoffs", "next_runs", "subjects", "reactions", "predictions", "outcomes", "refusals", "commitments", "contexts"}
 
-// Current is what a new run uses: the latest version of each rule, predictor
-// and list of kinds, and all that those need.
+// Current is what a new run uses: the latest version of each rule, list of kinds and predictor
+// that is not retired, the schedule of publication, and all that those need.
 func (c Catalog) Current() Catalog {
 	var latest []string
 	for _, d := range c {
-		if d.Role == Predictor || d.Role == Kinds || slices.Contains(RunRules, d.Family()) {
+		if d.Role == Predictor || d.Role == Kinds || d.Role == Publication || slices.Contains(RunRules, d.Family()) {
 			latest = append(latest, c.Latest(d.Family()).Name)
 		}
 	}
-	return c.WithNeeds(latest...)
+	retired := c.Schedule().Retired
+	return c.WithNeeds(slices.DeleteFunc(latest, func(name string) bool { return slices.Contains(retired, name) })...)
 }
 
 // Bind links the named definitions to each other alone. It refuses two versions

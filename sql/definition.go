@@ -17,10 +17,11 @@ type Role string
 // A Macro file is its own CREATE MACRO statement. The others are queries. A Rule
 // makes the table of its family's name, which other rules read by that name.
 const (
-	Macro     Role = "macro"
-	Rule      Role = "rule"
-	Predictor Role = "predictor"
-	Kinds     Role = "kinds"
+	Macro       Role = "macro"
+	Rule        Role = "rule"
+	Predictor   Role = "predictor"
+	Kinds       Role = "kinds"
+	Publication Role = "publication"
 )
 
 // Definition is one version of one piece of the method.
@@ -73,7 +74,7 @@ func (d Definition) Statement(temporary bool) string {
 	switch d.Role {
 	case Macro:
 		return strings.Replace(body, "\nCREATE MACRO ", "\n"+create, 1) + ";"
-	case Kinds:
+	case Kinds, Publication:
 		return create + d.Identifier() + "() AS TABLE " + body + ";"
 	}
 	// The inputs are a parameter, so that the macro can be made where there are none.

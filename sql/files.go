@@ -15,7 +15,7 @@ var files embed.FS
 
 // roles maps the folders that hold definitions to their role. A file that creates a macro is one, wherever it is.
 var roles = map[string]Role{
-	"rules": Rule, "trust": Rule, "predictors": Predictor, "kinds": Kinds,
+	"rules": Rule, "trust": Rule, "predictors": Predictor, "kinds": Kinds, "publication": Publication,
 	"formulas": Macro, "scores": Macro, "forecasts": Macro, "rollups/macros": Macro,
 }
 
@@ -36,7 +36,7 @@ var BuiltIn = sync.OnceValue(func() Catalog {
 // Digest is a hash of all the files that an upgrade installs in a warehouse, or fills it with.
 var Digest = sync.OnceValue(func() string {
 	hash := sha256.New()
-	for folder := range strings.FieldsSeq(". rules trust predictors kinds formulas scores forecasts views rollups rollups/*") {
+	for folder := range strings.FieldsSeq(". rules trust predictors kinds publication formulas scores forecasts views rollups rollups/*") {
 		fmt.Fprint(hash, read(folder))
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil))

@@ -26,7 +26,7 @@ func CheckOriginals(originals Catalog) error {
 
 // rewritten are the rules from which format 2 derives all that format 1 did, for a run and for a trust cycle.
 var rewritten = map[string][]string{
-	"commitments/1":  {"commitments/2", "outcomes/2", "refusals/2", "next_runs/2"},
+	"commitments/1":  {"commitments/2", "outcomes/2", "refusals/2", "next_runs/2", "publication-schedule/1"},
 	"trust_market/1": {"trust_market/2"},
 }
 

@@ -62,7 +62,7 @@ func Add(ctx context.Context, db *schema.DB, name, text string) (Added, error) {
 	if stored, held := catalog.Find(name); held && sql.Logic(stored.Text) == sql.Logic(text) {
 		return Added{Name: name, Role: stored.Role, Fingerprint: stored.Fingerprint}, nil
 	}
-	d, err := admit(ctx, db, catalog, sql.Definition{Name: name, Role: roleOf(text), Text: text})
+	d, err := admit(ctx, db, catalog, sql.Definition{Name: name, Role: roleOf(name, text), Text: text})
 	if err != nil {
 		return Added{}, db.Logged(ctx, "definition", "", cmp.Or(ctx.Err(), error(&RefusedError{name, err})))
 	}
@@ -75,7 +75,10 @@ func Add(ctx context.Context, db *schema.DB, name, text string) (Added, error) {
 	})
 }
 
-func roleOf(text string) sql.Role {
+func roleOf(name, text string) sql.Role {
+	if strings.HasPrefix(name, sql.ScheduleFamily+"/") {
+		return sql.Publication
+	}
 	has := func(words ...string) bool {
 		return slices.ContainsFunc(sql.Keywords(strings.ReplaceAll(text, `"`, "")), func(word string) bool { return slices.Contains(words, word) })
 	}
@@ -102,6 +105,9 @@ func admit(ctx context.Context, db *schema.DB, catalog sql.Catalog, d sql.Defini
 		if needed, _ := linked.Find(name); needed.Role != sql.Macro {
 			return d, fmt.Errorf("found the %s %s, wanted only versioned scalar macros, such as shrink_v1", needed.Role, needed.Identifier())
 		}
+	}
+	if d.Role == sql.Publication {
+		return d, checkSchedule(catalog, d.Text)
 	}
 	return d, try(ctx, db, linked, d)
 }

@@ -27,6 +27,8 @@ type Entry struct {
 	LastRunID   int       `json:"last_run_id,omitzero"`
 	Fingerprint string    `json:"fingerprint,omitzero"`
 	Text        string    `json:"text,omitzero"`
+	// Status is published or retired, if runs to come treat the predictor so. The view does not have it.
+	Status string `json:"status,omitzero"`
 }
 
 // Library is all of a warehouse's definitions, by role, family and version.
@@ -46,7 +48,19 @@ func Open(ctx context.Context, db *schema.DB) (l Library, err error) {
 	}
 	l.Entries, err = schema.Rows[Entry](ctx, db, `
 		FROM definitions
-		ORDER BY list_position(['predictor', 'kinds', 'rule', 'macro', 'control'], role), family, string_split(split_part(name, '/', 2), '.')::INTEGER[]`)
+		ORDER BY list_position(['predictor', 'kinds', 'publication', 'rule', 'macro', 'control'], role), family, string_split(split_part(name, '/', 2), '.')::INTEGER[]`)
+	schedule := l.catalog.Schedule()
+	var last time.Time
+	if len(l.periods) > 0 {
+		last = l.periods[len(l.periods)-1].LastCutoff
+	}
+	for i, e := range l.Entries {
+		if slices.Contains(schedule.Retired, e.Name) && e.IsLatest {
+			l.Entries[i].Status = "retired"
+		} else if e.IsLatest && slices.ContainsFunc(schedule.From(last), func(turn sql.Turn) bool { return turn.Family == e.Family }) {
+			l.Entries[i].Status = "published"
+		}
+	}
 	return l, err
 }
 

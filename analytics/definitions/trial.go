@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"almanac/analytics/definitions/onerow"
+	"almanac/analytics/run"
 	"almanac/schema"
 	"almanac/sql"
 )
@@ -68,27 +69,52 @@ func tryPredictor(ctx context.Context, db, alone *schema.DB, catalog sql.Catalog
 	if err != nil {
 		return err
 	}
-	err = alone.Exec(ctx, "CREATE TABLE prediction_inputs ("+columns+`);
-		INSERT INTO prediction_inputs (capsule_id, cutoff, kind, subject_id, state, all_n, all_s, kind_n, kind_s, state_n, state_s, subject_n, subject_s)
-		VALUES (sha256(''), '2026-01-01 00:00:00+00', 'measurement.new_kind', 'new-subject', 'NEW_STATE', 0, 0, 0, 0, 0, 0, 0, 0)`)
+	if err := alone.Exec(ctx, "CREATE TABLE first_inputs ("+columns+");"+sql.Query("definitions/first_inputs")); err != nil {
+		return err
+	}
+	if err := tryFirstRun(ctx, alone, d); err != nil {
+		return fmt.Errorf("on a first run, when every count is 0 and all that can be null is null: %w", err)
+	}
+	runs, err := db.Runs(ctx)
 	if err != nil {
 		return err
 	}
-	if err := requireProbabilities(ctx, alone, catalog, d); err != nil {
-		return fmt.Errorf("on a first run, when every count is 0 and facet, observed_at, last_outcome and the stand-in are null: %w", err)
-	}
-	if err := db.Apart(ctx, func(history *schema.DB) error { return requireProbabilities(ctx, history, catalog, d) }); err != nil {
-		return fmt.Errorf("on prediction_inputs: %w", err)
+	err = run.Try(ctx, db, runs, catalog.WithNeeds(d.Needs...), sql.Catalog{d}, func(span *schema.DB, answers []string) error {
+		return requireProbabilities(ctx, span, answers[0])
+	})
+	if err != nil {
+		return fmt.Errorf("on prediction_inputs: %w", withoutQuery(err))
 	}
 	return nil
 }
 
-func requireProbabilities(ctx context.Context, db *schema.DB, catalog sql.Catalog, d sql.Definition) error {
-	if err := db.Define(ctx, catalog.WithNeeds(d.Name), true); err != nil {
-		return withoutQuery(err)
+func tryFirstRun(ctx context.Context, db *schema.DB, d sql.Definition) error {
+	plan, err := sql.PlanOf(d.SQL)
+	if err != nil {
+		return err
 	}
+	const inputs = "FROM first_inputs"
+	nothingCounted := func(round int) string {
+		var columns []string
+		for _, call := range plan[round].Calls {
+			columns = append(columns, "{'n': 0e0, 's': 0e0, 'brier': 0e0} AS "+call.Column())
+		}
+		return "(SELECT " + strings.Join(columns, ", ") + ")"
+	}
+	for n, round := range plan {
+		if len(round.Calls) == 0 {
+			continue
+		}
+		if err := db.Exec(ctx, plan.Keys(n, inputs, nothingCounted)); err != nil {
+			return fmt.Errorf("%s: %w", sql.ArgumentsHint, withoutQuery(err))
+		}
+	}
+	return requireProbabilities(ctx, db, plan.Rows(len(plan), inputs, nothingCounted))
+}
+
+func requireProbabilities(ctx context.Context, db *schema.DB, answers string) error {
 	type answer struct{ CapsuleID, Probability string }
-	bad, err := schema.Rows[answer](ctx, db, fmt.Sprintf(sql.Query("definitions/bad_answer"), d.Identifier()+"()"))
+	bad, err := schema.Rows[answer](ctx, db, fmt.Sprintf(sql.Query("definitions/bad_answer"), "("+answers+")"))
 	if len(bad) > 0 {
 		return fmt.Errorf("found %s for capsule %.12s, wanted a probability from 0 to 1", bad[0].Probability, bad[0].CapsuleID)
 	}

@@ -57,6 +57,9 @@ func (e *Engine) Give(ctx context.Context, table string, rows []schema.Row) erro
 // Add adds a step, in place of any other of that name.
 func (e *Engine) Add(name string, step Step) { e.steps[name] = step }
 
+// Reads lists the tables that a step reads.
+func (e *Engine) Reads(name string) []string { return e.steps[name].Reads }
+
 // Query is the step that stores a query's rows.
 func Query(name, query string, reads ...string) Step {
 	return Step{reads, func(ctx context.Context, db *schema.DB) error { return db.Exec(ctx, "CREATE TABLE "+name+" AS "+query) }}

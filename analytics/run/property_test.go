@@ -29,11 +29,19 @@ type unruly struct {
 }
 
 func newUnruly(t testing.TB, seed uint64, runs int) *unruly {
+	return newUnrulyUntil(t, seed, runs, runs)
+}
+
+// newUnrulyUntil is the same history for so many runs, and another from there on.
+func newUnrulyUntil(t testing.TB, seed uint64, runs, same int) *unruly {
 	random, publisher := rand.New(rand.NewPCG(seed, 1)), synth.NewPublisher("")
 	h := &unruly{dir: t.TempDir(), oracle: oracle{arrived: map[string]bool{}, latest: map[subject]time.Time{}}}
 	testkit.Check(t, publisher.WriteKey(h.dir))
 	cutoff, earlier := start, map[string][]reading{}
 	for n := range runs {
+		if n == same {
+			random = rand.New(rand.NewPCG(seed, 2))
+		}
 		cutoff = cutoff.Add(pick(random, day, day, day, day, day/2, 2*day, 7*day, 16*day))
 		var batches []*synth.Batch
 		var arrivals []reading
@@ -90,7 +98,7 @@ func (h *unruly) requireSameAsOracle(t *testing.T, db *schema.DB) {
 	rows, err := schema.Rows[row](t.Context(), db, `
 		SELECT capsule_id, status, observation_id, cutoff, opens_at, closes_at, scored_at, outcome, probabilities
 		FROM reactions JOIN outcomes USING (capsule_id)
-		JOIN (SELECT capsule_id, list(probability ORDER BY predictor) AS probabilities FROM predictions GROUP BY 1) USING (capsule_id)`)
+		JOIN (SELECT capsule_id, list(probability ORDER BY predictor) AS probabilities FROM predictions WHERE predictor <> 'context-mix/1' GROUP BY 1) USING (capsule_id)`)
 	testkit.Check(t, err)
 	testkit.Equal(t, "reactions", len(rows), len(h.oracle.predictions))
 	for _, found := range rows {
@@ -103,7 +111,7 @@ func (h *unruly) requireSameAsOracle(t *testing.T, db *schema.DB) {
 			t.Fatalf("%s: found %v, wanted %v", p.id, found.Probabilities, p.probabilities)
 		}
 	}
-	refusals, err := schema.Rows[refusal](t.Context(), db, "FROM refusals")
+	refusals, err := schema.Rows[refusal](t.Context(), db, "SELECT * EXCLUDE (timeline_id) FROM refusals")
 	testkit.Check(t, err)
 	testkit.Equal(t, "refusals", len(refusals), len(h.oracle.refusals))
 	for _, found := range refusals {

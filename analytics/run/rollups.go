@@ -45,8 +45,7 @@ func FillRollups(ctx context.Context, db *schema.DB, display progress.Display) e
 	if err != nil {
 		return err
 	}
-	pass := Frozen(runs)
-	pass.Progress, pass.Doing = display, "making rollups"
+	pass := &Pass{Runs: runs, Progress: display, Doing: "making rollups", isFrozen: true}
 	return pass.Each(ctx, db, func(e *derive.Engine, _ []manifest.Run) error {
 		if err := makeRollups(ctx, e, storedRollups()...); err != nil {
 			return err

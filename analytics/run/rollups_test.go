@@ -22,6 +22,10 @@ func unlikePlain(t *testing.T, warehouse *schema.DB) (unlike []string) {
 	defer db.Close()
 	testkit.Check(t, db.Exec(t.Context(), string(testkit.ReadFile(t, "../../sql/rollups/scores.plain.sql"))))
 	tables, err := schema.Rows[string](t.Context(), db, "SELECT table_name FROM duckdb_tables() WHERE schema_name = 'rollup' ORDER BY 1")
+	// What predictors count has no one query. counting_test.go counts it again.
+	tables = slices.DeleteFunc(tables, func(table string) bool {
+		return table == "counts" || table == "count_totals" || table == "waiting_keys"
+	})
 	testkit.Check(t, err)
 	for _, table := range tables {
 		files, err := filepath.Glob("../../sql/rollups/*/" + table + ".plain.sql")
@@ -39,8 +43,8 @@ func unlikePlain(t *testing.T, warehouse *schema.DB) (unlike []string) {
 
 func TestEveryRollupHoldsWhatItsPlainQueryGives(t *testing.T) {
 	t.Parallel()
-	h, db := newUnruly(t, 200, 15), schematest.Warehouse(t, afterwards)
-	for folders := range slices.Chunk(h.folders, 3) {
+	h, db := newUnruly(t, 200, 36), schematest.Warehouse(t, afterwards)
+	for folders := range slices.Chunk(h.folders, 7) {
 		load(t, db, h.dir, folders...)
 		runDue(t, db)
 		_, err := definitions.Add(t.Context(), db, "late/1", "SELECT capsule_id, shrink_v1(subject_s, subject_n, 0.9, 1) AS probability FROM prediction_inputs")

@@ -3,6 +3,8 @@ package run
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"almanac/analytics/controls"
 	"almanac/analytics/derive"
@@ -49,12 +51,18 @@ type Pass struct {
 	resumes bool
 	// startsSpan is a run with which a span must begin.
 	startsSpan int
-	set        sql.Catalog
-	setID      string
+	// tried are predictors, with their macros, that take the place of the runs' own in a frozen pass.
+	tried sql.Catalog
+	// skipsCounts is for a pass that makes no rollup.
+	skipsCounts bool
+
+	set   sql.Catalog
+	panel *panel
+	setID string
 }
 
-// Frozen is a pass that derives nothing which the runs froze.
-func Frozen(runs []manifest.Run) *Pass { return &Pass{Runs: runs, isFrozen: true} }
+// Frozen is a pass that reads what the runs froze, and makes no rollup.
+func Frozen(runs []manifest.Run) *Pass { return &Pass{Runs: runs, isFrozen: true, skipsCounts: true} }
 
 // Each calls visit for each span, with an engine that can make any rule of the span's definitions.
 func (p *Pass) Each(ctx context.Context, warehouse *schema.DB, visit func(*derive.Engine, []manifest.Run) error) error {
@@ -75,10 +83,7 @@ func (p *Pass) Each(ctx context.Context, warehouse *schema.DB, visit func(*deriv
 			if err := e.Advance(ctx, sql.AllRollups().Totals.Names()); err != nil {
 				return err
 			}
-			if err := p.bind(ctx, warehouse, e, span[0].DefinitionSet); err != nil {
-				return err
-			}
-			if err := p.describe(ctx, e, span); err != nil {
+			if err := p.enter(ctx, warehouse, e, span); err != nil {
 				return err
 			}
 			if err := visit(e, span); err != nil {
@@ -100,13 +105,34 @@ func (p *Pass) given() string {
 	for _, table := range sql.AllRollups().Totals.Names() {
 		statements += fmt.Sprintf("CREATE TABLE earlier_%[1]s AS FROM almanac.rollup.%[1]s WHERE %t;", table, p.resumes)
 	}
+	if p.isFrozen {
+		statements += sql.Query("runs/frozen")
+	}
+	if p.tried != nil {
+		statements += "CREATE VIEW contexts AS FROM almanac.store.contexts" + inSpan
+	}
 	return statements
+}
+
+// enter gives the engine a span's definitions and runs.
+func (p *Pass) enter(ctx context.Context, warehouse *schema.DB, e *derive.Engine, span []manifest.Run) error {
+	if err := p.bind(ctx, warehouse, e, span[0].DefinitionSet); err != nil {
+		return err
+	}
+	if err := p.describe(ctx, e, span); err != nil || p.skipsCounts || p.tried != nil {
+		return err
+	}
+	return p.catchUp(ctx, warehouse, e, span[0].ID)
 }
 
 // bind gives the engine the rules and predictors of one set of definitions.
 func (p *Pass) bind(ctx context.Context, warehouse *schema.DB, e *derive.Engine, fingerprint string) error {
-	if fingerprint == p.setID {
+	switch {
+	case fingerprint == p.setID && p.tried == nil, p.tried != nil && p.panel != nil:
 		return nil
+	case p.tried != nil:
+		p.set = p.tried
+		return p.seat(ctx, e, p.tried.Of(sql.Predictor))
 	}
 	set, err := warehouse.DefinitionSet(ctx, fingerprint)
 	if err != nil {
@@ -118,12 +144,28 @@ func (p *Pass) bind(ctx context.Context, warehouse *schema.DB, e *derive.Engine,
 			return fmt.Errorf("a run's definitions lack the rule %s", family)
 		}
 	}
+	if err := p.useRules(ctx, e); err != nil || p.skipsCounts {
+		return err
+	}
+	predictors := p.set.Of(sql.Predictor)
+	slices.SortFunc(predictors, func(a, b sql.Definition) int { return strings.Compare(a.Name, b.Name) })
+	return p.seat(ctx, e, predictors)
+}
+
+func (p *Pass) useRules(ctx context.Context, e *derive.Engine) error {
 	if p.isFrozen {
-		return e.Use(ctx, p.set.Of(sql.Macro), sql.Catalog{p.set.Latest("commitments")})
+		return e.Use(ctx, p.set.Of(sql.Macro), sql.Catalog{p.set.Latest("commitments"), p.set.Latest("tracks"), p.set.Latest("contexts")})
 	}
 	e.Add("kinds", derive.Query("kinds", schema.KindsQuery(p.set)))
-	addPredictors(e, p.set)
-	return e.Use(ctx, p.set, p.set)
+	e.Add("publications", derive.Query("publications", sql.Body(p.set.Latest(sql.ScheduleFamily).SQL)))
+	return e.Use(ctx, p.set, slices.Concat(p.set.Of(sql.Rule), p.set.Of(sql.Kinds)))
+}
+
+func (p *Pass) seat(ctx context.Context, e *derive.Engine, predictors sql.Catalog) (err error) {
+	if p.panel, err = seatPanel(ctx, e, predictors, p.isFrozen); err != nil {
+		return err
+	}
+	return e.Use(ctx, p.set, p.set.WithNeeds(predictors.Names()...).Of(sql.Macro))
 }
 
 // describe fills the tables runs and run_batches, and sets the bounds of all else that rules are given.

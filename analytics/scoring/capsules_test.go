@@ -75,7 +75,7 @@ func scoredCapsules(t *testing.T, db *schema.DB) []scored {
 		SELECT
 			capsule_id, predictor, scores.kind || subject_id AS subject, scored_at::DATE::VARCHAR AS day, scores.kind, probability, outcome, is_hindcast, kind_n < 30 AS is_cold,
 			max(probability) FILTER (predictor = 'kind-base-rate/1') OVER (PARTITION BY capsule_id) AS reference
-		FROM scores JOIN almanac.main.prediction_inputs USING (capsule_id)`)
+		FROM scores JOIN prediction_inputs USING (capsule_id)`)
 }
 
 func TestCapsules(t *testing.T) {
@@ -193,10 +193,14 @@ func TestBacktestGivesWhatTheSamePredictorGaveWhenFrozen(t *testing.T) {
 	db, err := schema.Read(t.Context(), writer.Options)
 	testkit.Check(t, err)
 	defer db.Close()
-	board, err := scoring.BacktestInSpans(t.Context(), db, "SELECT capsule_id, "+lateFormula+" AS probability FROM prediction_inputs WHERE cutoff > '2026-09-28 12:00Z';", 100)
+	mix, _ := sql.BuiltIn().Find("context-mix/1")
+	board, err := scoring.Backtest(t.Context(), db, scoring.BacktestOptions{Candidates: []scoring.Candidate{
+		{Name: "later", Text: "SELECT capsule_id, " + lateFormula + " AS probability FROM prediction_inputs WHERE cutoff > '2026-09-28 12:00Z';"},
+		{Name: "mix", Text: mix.Text},
+	}}.InSpansOf(100))
 	testkit.Check(t, err)
 	answered := groupBy(scoredCapsules(t, db), byPredictor)
-	answered[scoring.Candidate] = answered["late/1"]
+	answered["later"], answered["mix"] = answered["late/1"], answered[mix.Name]
 	testkit.Equal(t, "predictors", len(board.Standings), len(answered))
 	for _, standing := range board.Standings {
 		requireScores(t, standing.Scores, bruteScores(answered[standing.Predictor], capsuleLevel))

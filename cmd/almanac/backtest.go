@@ -1,8 +1,10 @@
 package main
 
 import (
-	"fmt"
+	"io"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,51 +14,83 @@ import (
 )
 
 func backtestCommand(a *app) *cobra.Command {
+	var o scoring.BacktestOptions
 	command := &cobra.Command{
-		Use:   "backtest FILE.sql",
-		Short: "Score a predictor of your own over all history, writing nothing",
-		Long: `Score a predictor of your own over all history, beside the built-in ones.
+		Use:   "backtest [FILE.sql...]",
+		Short: "Score predictors of your own over all history, writing nothing",
+		Long: `Score predictors of your own over all history, beside the frozen ones. With no file,
+or with -, it reads standard input. Nothing is written.
 
-The file selects capsule_id and probability from prediction_inputs, each from its own
-row alone: joins, subqueries, windows, aggregates and files are refused, since they
-could see the future. WHERE abstains. Nothing is written.`,
-		Example: `  echo "SELECT capsule_id, shrink_v1(subject_s, subject_n, 0.9, 4) AS probability FROM prediction_inputs" > mine.sql
-  almanac backtest mine.sql`,
-		Args: cobra.ExactArgs(1),
+A file selects capsule_id and probability from prediction_inputs, each from its own row
+alone, in one SELECT or a chain of them in a WITH. counts_v1(a, b) gives n and s, the
+outcomes so far of the rows with the same a and b. Joins, subqueries, windows, aggregates
+and files are refused, since they could see the future. WHERE abstains.
+
+To hold out later days, try ideas with --as-of DATE, and then score once with --from DATE.`,
+		Example: `  echo "SELECT capsule_id, counts_v1(kind, state, spell_n > 3) AS c, shrink_v1(c.s, c.n, 0.5, 2) AS probability
+        FROM prediction_inputs" | almanac backtest
+  almanac backtest one.sql other.sql --by kind --from 2026-10-10`,
 	}
 	read := readAsOf[scoring.Board](a, command)
-	command.RunE = func(command *cobra.Command, args []string) error {
-		predictor, err := text.ReadFile(args[0])
-		if err != nil {
+	by := choiceFlag(command, "by", "", "also score apart by", "kind")
+	from := a.timeFlag(command, "from", "score only the predictions made at this `time` or later; earlier outcomes are still counted")
+	command.RunE = func(command *cobra.Command, args []string) (err error) {
+		if o.Candidates, err = readCandidates(command.InOrStdin(), args); err != nil {
 			return err
 		}
-		a.options = a.options.Bounded()
-		board, err := read(func(db *schema.DB) (scoring.Board, error) {
-			board, err := scoring.Backtest(command.Context(), db, predictor)
-			if err != nil {
-				err = fmt.Errorf("%s: %w", args[0], err)
-			}
-			return board, err
-		})
-		return reportOr(a, err, board, describeBacktest)
+		o.From, o.ByKind, a.options = from.Time, by.value != "", a.options.Bounded()
+		board, err := read(func(db *schema.DB) (scoring.Board, error) { return scoring.Backtest(command.Context(), db, o) })
+		return reportOr(a, err, board, func(p *page, b scoring.Board) { describeBacktest(p, b, o.Candidates) })
 	}
 	return command
 }
 
-func describeBacktest(p *page, b scoring.Board) {
-	describeBoard(p, b)
-	p.blank()
-	if !slices.ContainsFunc(b.Standings, func(s scoring.Standing) bool { return s.Predictor == scoring.Candidate }) {
-		p.prose("Your predictor answered for no capsule that has been scored.")
-		return
+// readCandidates calls a single predictor backtest, and each of several backtest: and its file's name.
+func readCandidates(stdin io.Reader, paths []string) (candidates []scoring.Candidate, err error) {
+	if len(paths) > scoring.MaxCandidates {
+		return nil, usagef("found %d files, wanted at most %d", len(paths), scoring.MaxCandidates)
 	}
-	table := text.Table{Header: comparisonHeader(scoring.Candidate + " against")}
-	for _, c := range b.Comparisons {
-		if c.A == scoring.Candidate {
-			table.Add(comparisonCells(c.B, c)...)
+	if len(paths) == 0 {
+		paths = []string{"-"}
+	}
+	for _, path := range paths {
+		c := scoring.Candidate{Name: "backtest", File: path}
+		if path == "-" {
+			c.File = "stdin"
+			c.Text, err = text.Read(stdin)
+		} else {
+			c.Text, err = text.ReadFile(path)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if len(paths) > 1 {
+			c.Name += ":" + strings.TrimSuffix(filepath.Base(c.File), ".sql")
+		}
+		if slices.ContainsFunc(candidates, func(other scoring.Candidate) bool { return other.Name == c.Name }) {
+			return nil, usagef("two files would both be called %s; rename one", c.Name)
+		}
+		candidates = append(candidates, c)
+	}
+	return candidates, nil
+}
+
+func describeBacktest(p *page, b scoring.Board, candidates []scoring.Candidate) {
+	describeBoard(p, b)
+	for _, candidate := range candidates {
+		table, compared := text.Table{Header: comparisonHeader(candidate.Name + " against")}, 0
+		for _, c := range b.Comparisons {
+			if c.A == candidate.Name {
+				table.Add(comparisonCells(c.B, c)...)
+				compared++
+			}
+		}
+		if p.blank(); compared == 0 {
+			p.prose(candidate.File + " answered for no capsule that is warm and has been scored.")
+		} else {
+			p.table(table)
 		}
 	}
-	p.table(table)
 	p.blank()
 	p.prose("A predictor chosen after seeing this history can do worse on what comes next.")
 }

@@ -15,16 +15,21 @@ import (
 )
 
 func definitionsCommand(a *app) *cobra.Command {
-	list := a.libraryCommand("list", "List every definition, with the runs that used it", cobra.NoArgs, 0, a.listDefinitions)
+	var showsAll bool
+	list := a.libraryCommand("list", "List the predictors and kinds, with the runs that used them", cobra.NoArgs, 0,
+		func(library definitions.Library, _ []definitions.Entry) error {
+			return a.listDefinitions(library, showsAll)
+		})
 	command := parent(&cobra.Command{
 		Use:   "definitions",
-		Short: "List, show, compare and add the versioned SQL behind every number",
+		Short: "List, show, compare, add and publish the versioned SQL behind every number",
 		Long: `Every number comes from versioned, fingerprinted SQL that the warehouse stores, and
 each run records the versions that it used. A NAME is a family and a version, such
 as subject-hier/0.3; a family alone means its latest version.`,
 		Example: `  almanac definitions
   almanac definitions show subject-hier
   almanac definitions add my-predictor_v2.sql
+  almanac definitions publish my-predictor
   almanac definitions diff my-predictor
   almanac definitions history my-predictor`,
 	},
@@ -34,7 +39,11 @@ as subject-hier/0.3; a family alone means its latest version.`,
 		a.libraryCommand("dependencies NAME", "List what a definition needs, and what needs it", cobra.ExactArgs(1), 1, a.showDependencies),
 		a.libraryCommand("history [NAME]", "Show which runs used which versions", cobra.MaximumNArgs(1), 1, a.showDefinitionHistory),
 		addDefinitionCommand(a),
+		publishDefinitionCommand(a),
+		retireDefinitionCommand(a),
 	)
+	list.Flags().BoolVar(&showsAll, "all", false, "list the rules, macros and controls too, as --json always does")
+	command.Flags().AddFlagSet(list.Flags())
 	unknown := command.RunE
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if len(args) == 0 {
@@ -45,27 +54,31 @@ as subject-hier/0.3; a family alone means its latest version.`,
 	return command
 }
 
+func openLibrary(command *cobra.Command, o schema.Options) (definitions.Library, error) {
+	return schema.With(command.Context(), schema.Read, o, func(db *schema.DB) (definitions.Library, error) {
+		return definitions.Open(command.Context(), db)
+	})
+}
+
+func (a *app) completeDefinitions(most int) cobra.CompletionFunc {
+	return func(command *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+		if len(args) >= most {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		// Completion does not wait for a busy warehouse.
+		if library, err := openLibrary(command, schema.Options{Path: a.options.Path}); err == nil {
+			return library.Names(), cobra.ShellCompDirectiveNoFileComp
+		}
+		return sql.BuiltIn().Names(), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
 // libraryCommand makes a command whose arguments, up to most, name definitions.
 func (a *app) libraryCommand(use, short string, args cobra.PositionalArgs, most int, run func(definitions.Library, []definitions.Entry) error) *cobra.Command {
-	open := func(command *cobra.Command, o schema.Options) (definitions.Library, error) {
-		return schema.With(command.Context(), schema.Read, o, func(db *schema.DB) (definitions.Library, error) {
-			return definitions.Open(command.Context(), db)
-		})
-	}
 	return &cobra.Command{
-		Use: use, Short: short, Args: args,
-		ValidArgsFunction: func(command *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-			if len(args) >= most {
-				return nil, cobra.ShellCompDirectiveNoFileComp
-			}
-			// Completion does not wait for a busy warehouse.
-			if library, err := open(command, schema.Options{Path: a.options.Path}); err == nil {
-				return library.Names(), cobra.ShellCompDirectiveNoFileComp
-			}
-			return sql.BuiltIn().Names(), cobra.ShellCompDirectiveNoFileComp
-		},
+		Use: use, Short: short, Args: args, ValidArgsFunction: a.completeDefinitions(most),
 		RunE: func(command *cobra.Command, args []string) error {
-			library, err := open(command, a.options)
+			library, err := openLibrary(command, a.options)
 			if err != nil {
 				return err
 			}
@@ -81,15 +94,23 @@ func (a *app) libraryCommand(use, short string, args cobra.PositionalArgs, most 
 	}
 }
 
-func (a *app) listDefinitions(library definitions.Library, _ []definitions.Entry) error {
+func (a *app) listDefinitions(library definitions.Library, showsAll bool) error {
 	entries := slices.Clone(library.Entries)
 	for i := range entries {
 		entries[i].Text = ""
 	}
 	return report(a, entries, func(p *page, entries []definitions.Entry) {
 		table := text.Table{Header: []string{"name", "role", "runs", "fingerprint", "note"}}
+		hidden := 0
 		for _, e := range entries {
+			if !showsAll && e.Role != sql.Predictor && e.Role != sql.Kinds {
+				hidden++
+				continue
+			}
 			var notes []string
+			if e.Status != "" {
+				notes = append(notes, e.Status)
+			}
 			if !e.IsBuiltIn {
 				notes = append(notes, "added")
 			}
@@ -99,6 +120,10 @@ func (a *app) listDefinitions(library definitions.Library, _ []definitions.Entry
 			table.Add(e.Name, string(e.Role), runRange(e.FirstRunID, e.LastRunID), fmt.Sprintf("%.12s", e.Fingerprint), strings.Join(notes, ", "))
 		}
 		p.table(table)
+		if hidden > 0 {
+			p.blank()
+			p.linef("--all lists %d more: the schedule of publication, rules, macros and controls.", hidden)
+		}
 	})
 }
 

@@ -45,6 +45,9 @@ func describeDemo(p *page, r jobs.DemoReport) {
 		table.Add(append([]string{s.Predictor}, scoreCells(s)...)...)
 	}
 	p.table(table)
+	if len(r.Scoreboard) > 0 {
+		p.linef("Skill is over the %s: those made after their kind had 30 outcomes.", text.Count(r.Scoreboard[0].NWarm, "warm prediction"))
+	}
 	p.blank()
 	p.linef("Try next:")
 	p.linef("  export ALMANAC_DB=%s", shellWord(r.Warehouse))

@@ -117,6 +117,9 @@ func describePrediction(p *page, r *explain.Reaction) {
 	p.field("PREDICTED", "%.4f that the state stays, by %s, at run %d with cutoff %s", r.Probability, r.Predictor, r.RunID, text.Time(r.Cutoff))
 	p.field("Window", "%s to %s", text.Time(r.OpensAt), text.Time(r.ClosesAt))
 	p.blank()
+	for _, working := range r.Workings {
+		describeWorking(p, working)
+	}
 	steps := text.Table{Header: []string{"group", "stayed", "of", "(stayed + weight x prior) / (of + weight)", "gives"}}
 	for _, s := range r.Arithmetic {
 		steps.Add(s.Group, fmt.Sprintf("%.9g", s.S), fmt.Sprintf("%.9g", s.N), fmt.Sprintf("(%.9g + %.9g x %.4f) / (%.9g + %.9g) = %.4f", s.S, s.Weight, s.Prior, s.N, s.Weight, s.Value), s.Gives)

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"almanac/analytics/scoring"
@@ -133,8 +134,17 @@ func describeParts(p *page, by string, parts []scoring.PartScores) {
 		return
 	}
 	table := text.Table{Header: append([]string{by, "predictor"}, scoreHeader...)}
+	// Skill rests on the warm predictions, so where those are not all, it says how many.
+	hasCold := slices.ContainsFunc(parts, func(s scoring.PartScores) bool { return s.NWarm < s.N })
+	if hasCold {
+		table.Header = append(table.Header, "warm")
+	}
 	for _, s := range parts {
-		table.Add(append([]string{cmp.Or(s.Part, "(none)"), s.Predictor}, scoreCells(s.Scores)...)...)
+		cells := append([]string{cmp.Or(s.Part, "(none)"), s.Predictor}, scoreCells(s.Scores)...)
+		if hasCold {
+			cells = append(cells, text.Number(s.NWarm))
+		}
+		table.Add(cells...)
 	}
 	p.blank()
 	p.table(table)

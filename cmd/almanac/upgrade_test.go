@@ -20,14 +20,16 @@ var format1Views = strings.Fields(`batches calibration capsules comparisons cont
 	scoreboard_by_kind scores sources state_changes state_counts trust_cycles trust_evidence trust_index imports.owners`)
 
 // digestQuery gives one word for the rows of some views, in the columns that the old file's have.
+// It leaves out skill and the capsules' comparisons, which format 1 took over cold predictions too.
 func digestQuery(t *testing.T, views []string) string {
 	ask, release := withFormat1(t).hold("read_only")
 	defer release()
 	var parts []string
 	for _, view := range views {
-		columns := ask(`SELECT string_agg('"' || column_name || '"', ', ') FROM (DESCRIBE ` + view + ")")
+		columns := ask(`SELECT string_agg('"' || column_name || '"', ', ') FROM (DESCRIBE ` + view + ") WHERE column_name <> 'skill'")
 		parts = append(parts, fmt.Sprintf(
-			"(SELECT '%[1]s=' || count(*) || ':' || left(md5(coalesce(string_agg(r::VARCHAR, '' ORDER BY r::VARCHAR), '')), 8) FROM (SELECT %s FROM %[1]s) AS r)", view, columns))
+			"(SELECT '%[1]s=' || count(*) || ':' || left(md5(coalesce(string_agg(r::VARCHAR, '' ORDER BY r::VARCHAR), '')), 8) FROM (SELECT %s FROM %[1]s %[3]s) AS r)",
+			view, columns, map[string]string{"comparisons": "WHERE forecast_set <> 'capsules'"}[view]))
 	}
 	return "SELECT concat_ws(';', " + strings.Join(parts, ", ") + ")"
 }
@@ -81,8 +83,8 @@ func TestAWarehouseOfFormat1IsReadUpgradedAndGoesOn(t *testing.T) {
 	d.must("almanac", "daily", "archive", "--show-subjects")
 	fresh := withFormat1(t)
 	for _, command := range []string{
-		"stand-in old.json new.json --as-of 2026-09-25", "ingest archive/2026-09-26 archive/2026-09-27 --key archive/did.json", "run",
-		"definitions add mine_v1.sql", "ingest archive", "run",
+		"stand-in old.json new.json --as-of 2026-09-25", "definitions retire context-mix", "ingest archive/2026-09-26 archive/2026-09-27 --key archive/did.json", "run",
+		"definitions add mine_v1.sql", "ingest archive/2026-09-28 archive/2026-09-29", "run", "definitions publish context-mix", "ingest archive", "run",
 	} {
 		fresh.must("almanac", append(strings.Fields(command), "--db", "new.duckdb")...)
 	}
@@ -90,15 +92,15 @@ func TestAWarehouseOfFormat1IsReadUpgradedAndGoesOn(t *testing.T) {
 	for _, query := range []string{
 		"SELECT count(*) || arg_max(commitment, run_id) FROM runs",
 		"SELECT md5(string_agg(c::VARCHAR, '' ORDER BY c)) FROM (SELECT schema_name, table_name, column_name, column_index, data_type, is_nullable FROM duckdb_columns() WHERE schema_name <> 'imports') AS c",
-		"SELECT string_agg(function_name, ';' ORDER BY function_name) FROM duckdb_functions() WHERE database_name = 'almanac' AND function_name <> 'cards_v1'",
+		"SELECT string_agg(function_name, ';' ORDER BY function_name) FROM duckdb_functions() WHERE database_name = 'almanac' AND function_name <> 'cards_v1' AND function_name NOT LIKE 'publication%'",
 	} {
 		testkit.Equal(t, query, d.value(query), fresh.value(query))
 	}
 	ask, release := d.hold("read_only")
 	for table := range strings.FieldsSeq("capsules reactions prediction_inputs predictions outcomes scores scoreboard state_counts") {
 		was, is := fmt.Sprintf("'%s/old-export/data/%s/*/*/*.parquet'", d.dir, table), fmt.Sprintf("'%s/export/data/%s/*/*/*.parquet'", d.dir, table)
-		columns := ask("SELECT string_agg(column_name, ', ') FROM (DESCRIBE FROM " + was + ")")
-		testkit.Equal(t, "rows lost from "+table, ask(fmt.Sprintf("SELECT count(*) FROM (FROM %s EXCEPT ALL SELECT %s FROM %s)", was, columns, is)), "0")
+		columns := ask("SELECT string_agg(column_name, ', ') FROM (DESCRIBE FROM " + was + ") WHERE column_name <> 'skill'")
+		testkit.Equal(t, "rows lost from "+table, ask(fmt.Sprintf("SELECT count(*) FROM (SELECT %[2]s FROM %[1]s EXCEPT ALL SELECT %[2]s FROM %[3]s)", was, columns, is)), "0")
 	}
 	release()
 	d.must("almanac", "trust-index", "cycle", "--at", "2026-11-01")

@@ -37,6 +37,9 @@ type Summary struct {
 	Commitment        string    `json:"commitment,omitzero"`
 	NewestObservation time.Time `json:"newest_observation_at,omitzero"`
 
+	// Published are the predictors that reactions have carried, in order.
+	Published []Turn `json:"published_predictors"`
+
 	// Headline is nil until a prediction has been scored.
 	Headline    *Score       `json:"headline"`
 	Verdict     string       `json:"verdict"`

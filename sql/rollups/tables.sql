@@ -43,7 +43,8 @@ CREATE TABLE rollup.run_tallies (
     n_superseded BIGINT NOT NULL,
     n_ambiguous BIGINT NOT NULL,
     newest_observed_at TIMESTAMPTZ,
-    meets_until TIMESTAMPTZ
+    meets_until TIMESTAMPTZ,
+    predictor VARCHAR
 );
 
 -- Sums are in units of 1e-15. reference_sum is the Brier sum of kind-base-rate on the same capsules.
@@ -119,3 +120,56 @@ CREATE TABLE rollup.day_moments (
     sizes HUGEINT NOT NULL
 );
 CREATE TABLE rollup.skill_moments AS SELECT * EXCLUDE (day) FROM rollup.day_moments;
+
+-- The inputs that the rules tracks and contexts give. They follow from frozen rows, so runs of any format have them.
+CREATE TABLE rollup.capsule_contexts (
+    capsule_key BIGINT NOT NULL,
+    run_id INTEGER NOT NULL,
+    previous_state VARCHAR,
+    observation_n BIGINT NOT NULL,
+    spell_n BIGINT NOT NULL,
+    spell_seconds DOUBLE,
+    gap_seconds DOUBLE,
+    subject_state_n BIGINT NOT NULL,
+    subject_state_s BIGINT NOT NULL,
+    share_3 DOUBLE NOT NULL,
+    share_10 DOUBLE NOT NULL,
+    share_50 DOUBLE NOT NULL,
+    change_rate_3 DOUBLE NOT NULL,
+    change_rate_10 DOUBLE NOT NULL,
+    change_rate_50 DOUBLE NOT NULL,
+    peer_n BIGINT NOT NULL,
+    peer_s BIGINT NOT NULL
+);
+CREATE TABLE rollup.track_totals (
+    subject_key INTEGER NOT NULL,
+    state VARCHAR NOT NULL,
+    observed_at TIMESTAMPTZ,
+    tick BIGINT NOT NULL,
+    spell_tick BIGINT NOT NULL,
+    spell_at TIMESTAMPTZ,
+    visits BIGINT NOT NULL,
+    stays BIGINT NOT NULL,
+    all_3 BIGINT NOT NULL,
+    all_10 BIGINT NOT NULL,
+    all_50 BIGINT NOT NULL,
+    changed_3 BIGINT NOT NULL,
+    changed_10 BIGINT NOT NULL,
+    changed_50 BIGINT NOT NULL,
+    same_3 BIGINT NOT NULL,
+    same_10 BIGINT NOT NULL,
+    same_50 BIGINT NOT NULL
+);
+
+-- What predictors count. call numbers the calls of counts_v1 in a predictor's text, and key is a group's values as text.
+CREATE TABLE rollup.counts (run_id INTEGER NOT NULL, predictor VARCHAR NOT NULL, call INTEGER NOT NULL, key VARCHAR NOT NULL, n DOUBLE NOT NULL, s DOUBLE NOT NULL, brier DOUBLE NOT NULL);
+CREATE TABLE rollup.count_totals (
+    predictor VARCHAR NOT NULL,
+    call INTEGER NOT NULL,
+    key VARCHAR NOT NULL,
+    run_id INTEGER NOT NULL,
+    n_units HUGEINT NOT NULL,
+    s_units HUGEINT NOT NULL,
+    brier_units HUGEINT NOT NULL
+);
+CREATE TABLE rollup.waiting_keys (predictor VARCHAR NOT NULL, round INTEGER NOT NULL, capsule_key BIGINT NOT NULL, meets_until TIMESTAMPTZ NOT NULL, keys VARCHAR[] NOT NULL, forecasts DOUBLE[] NOT NULL);

@@ -1,4 +1,4 @@
--- One row per new capsule: all that a predictor may know of it, counted from outcomes of earlier runs only.
+-- One row per new capsule: all that a predictor may know of it: counts of the outcomes of earlier runs, and its context.
 --
 -- A run's stand-in serves contract parity in two states, until that kind has a scored pair.
 WITH groups AS (
@@ -16,9 +16,11 @@ SELECT
     coalesce(earlier.n, 0) + coalesce(since.n, 0) AS subject_n,
     coalesce(earlier.s, 0) + coalesce(since.s, 0) AS subject_s,
     coalesce(since.last_outcome, earlier.last_outcome) AS last_outcome,
-    stand_in_n, stand_in_s
+    stand_in_n, stand_in_s,
+    contexts.* EXCLUDE (capsule_key, run_id)
 FROM windows AS capsule
 JOIN groups USING (run_id, kind, state)
+LEFT JOIN contexts USING (capsule_key, run_id)
 LEFT JOIN earlier_subject_totals AS earlier USING (subject_key)
 LEFT JOIN subject_counts AS since
     ON since.subject_key = capsule.subject_key

@@ -1,7 +1,13 @@
 -- One row per run: the predictor whose probability it publishes, and its position among the run's predictors.
+WITH turns AS (
+    SELECT run_id, arg_max(predictor, since) AS family
+    FROM runs
+    JOIN publications ON status = 'published' AND since <= cutoff
+    GROUP BY run_id
+)
 SELECT
     run_id,
-    CASE WHEN cutoff < '2026-09-28 00:00:00+00' THEN 'persistence-laplace' ELSE 'climatology-hier' END AS family,
     list_position([split_part(name, '/', 1) FOR name IN predictors], family) AS position,
     predictors[position] AS predictor
-FROM runs;
+FROM runs
+JOIN turns USING (run_id);

@@ -2,7 +2,7 @@
 --
 --   predictor: The predictor whose probability is published.
 --   basis: The groups and counts that the probability rests on.
---   latest_outcome_at: When the latest outcome that the predictor counted was scored; null if it counted none.
+--   latest_outcome_at: When the latest outcome that the predictor could count was scored; null for none.
 --   integrity_control: rejected if a copy with one digit changed fails verification, as it must; not_rejected is a
 --     fault; not_applicable without a digest to change.
 --   negative_control: can_fail if the state follows from the capsule's own fields and changes with them; otherwise
@@ -13,7 +13,7 @@
 CREATE VIEW reactions AS
 SELECT
     capsule_id, batch_root, forecast.kind, forecast.run_id, forecast.cutoff, predictor, probability,
-    store.basis_of(predictor, all_s, all_n, kind_s, kind_n, state_s, state_n, stand_in_s, stand_in_n) AS basis,
+    store.basis_of(predictor, all_s, all_n, kind_s, kind_n, state_s, state_n, subject_s, subject_n, stand_in_s, stand_in_n) AS basis,
     latest.cutoff AS latest_outcome_at,
     opens_at, closes_at, integrity_control, negative_control, control_reason, counterfactual, timeline_id
 FROM store.known_forecasts AS forecast

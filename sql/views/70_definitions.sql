@@ -2,7 +2,7 @@
 --
 --   name: The family and the version, such as subject-hier/0.3.
 --   family: The name without its version.
---   role: predictor, kinds (schedules and facets), rule, macro or control; step for a rule or cache as format 1 had it.
+--   role: predictor, kinds (schedules and facets), publication (the schedule of that), rule, macro or control; step for a rule or cache as format 1 had it.
 --   is_latest: Whether this is the highest version of a family that is in use.
 --   is_built_in: False for what `definitions add` stored.
 --   added_at: When the warehouse stored it; null for a control.

@@ -34,10 +34,24 @@ func TestPredictor(t *testing.T) {
 		return "SELECT capsule_id, " + expression + " AS probability FROM prediction_inputs"
 	}
 	for query, wanted := range map[string]string{
-		of("coalesce(half(subject_s) / nullif(subject_n, 0), 0.5)") + "; -- the end": "",
-		of("CASE WHEN dayofweek(cutoff) IN (0, 6) THEN 0.9 ELSE least(0.5, 1) END"):  "",
-		of("0.5") + " AS i WHERE i.kind LIKE 'm%' ORDER BY 1":                        "",
-		"FROM prediction_inputs SELECT *, 0.5 AS probability":                        "",
+		of("coalesce(half(subject_s) / nullif(subject_n, 0), 0.5)") + "; -- the end":                                                                    "",
+		of("CASE WHEN dayofweek(cutoff) IN (0, 6) THEN 0.9 ELSE least(0.5, 1) END"):                                                                     "",
+		of("0.5") + " AS i WHERE i.kind LIKE 'm%' ORDER BY 1":                                                                                           "",
+		"FROM prediction_inputs SELECT *, 0.5 AS probability":                                                                                           "",
+		"WITH a AS (SELECT *, counts_v1(kind, half_life := 3) AS c FROM prediction_inputs), b AS (FROM a) SELECT capsule_id, c.s AS probability FROM b": "",
+
+		"WITH a AS (FROM scores) SELECT capsule_id, outcome AS probability FROM a":                                          "in WITH a: found a read of scores",
+		"WITH a AS (SELECT *, lead(kind_s) OVER () AS p FROM prediction_inputs) SELECT capsule_id, p AS probability FROM a": "window function",
+		"WITH a AS (FROM prediction_inputs LIMIT 1) SELECT capsule_id, 1 AS probability FROM a":                             "every row",
+		"WITH a AS (SELECT subject_id AS capsule_id FROM prediction_inputs) SELECT capsule_id, 1 AS probability FROM a":     "the row's own",
+		"WITH a (capsule_id) AS (SELECT kind, * FROM prediction_inputs) SELECT capsule_id, 1 AS probability FROM a":         "renames columns",
+		"WITH a AS (FROM prediction_inputs) " + of("0.5"):                                                                   "other than plainly FROM a",
+		"WITH RECURSIVE a AS (FROM prediction_inputs UNION ALL FROM a) SELECT capsule_id, 1 AS probability FROM a":          "set operation",
+
+		of("counts_v1((SELECT max(outcome) FROM outcomes)).n"): "a subquery",
+		of("counts_v1(counts_v1(kind).n).n"):                   "one count inside another",
+		of("counts_v1(kind, half_life := kind_n).n"):           "a whole number of runs",
+		of("counts_v1(kind, halflife := 3).n"):                 "wanted half_life or forecast",
 
 		of("lead(last_outcome) OVER (ORDER BY cutoff)"):                         "window function lead()",
 		of("(SELECT max(outcome) FROM outcomes)"):                               "a subquery",

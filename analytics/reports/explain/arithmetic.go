@@ -14,9 +14,14 @@ import (
 // groups names the counts of prediction_inputs in words.
 var groups = map[string]string{"all_s": "all kinds", "kind_s": "this kind", "state_s": "kind and state", "subject_s": "this subject", "stand_in_s": "stand-in"}
 
-// arithmetic runs each of the reaction's predictors on its capsule, and lists the shrinkages that they made.
-// It leaves the connection with a prediction_inputs of one row.
-func arithmetic(ctx context.Context, db *schema.DB, key int64, r *Reaction) (steps []Shrinkage, err error) {
+type storedPredictor struct {
+	Text      string
+	IsBuiltIn bool
+}
+
+// workOut runs each of the reaction's predictors on its capsule. It lists the shrinkages that they made,
+// or for one with several steps that is published or the owner's, its counts and named values.
+func (r *Reaction) workOut(ctx context.Context, db *schema.DB, key int64) error {
 	// With one row, the engine makes one call at a time.
 	var calls [][]string
 	tell, err := db.RegisterText("trace", 5, func() func([]string) string {
@@ -26,25 +31,54 @@ func arithmetic(ctx context.Context, db *schema.DB, key int64, r *Reaction) (ste
 		}
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	shrink, _ := sql.BuiltIn().Find("shrink/1")
 	untraced := strings.Replace(shrink.Statement(true), shrink.Identifier(), "untraced", 1)
 	if err := db.Exec(ctx, fmt.Sprintf(sql.Query("explain/trace"), key, untraced, tell)); err != nil {
-		return nil, err
+		return err
 	}
+	inputs, err := schema.One[string](ctx, db, "SELECT 'SELECT ' || string_agg(column_name, ', ') || ' FROM explained' FROM (DESCRIBE prediction_inputs)")
+	if err != nil {
+		return err
+	}
+	type named struct {
+		name string
+		plan sql.Plan
+	}
+	var worked []named
 	for _, p := range r.Predictions {
-		calls = nil
-		if err := db.Exec(ctx, "SELECT probability FROM "+schema.Identifier(sql.Definition{Name: p.Predictor}.Identifier())+"()"); err != nil {
-			return nil, fmt.Errorf("predictor %s: %w", p.Predictor, err)
-		}
-		made, err := schema.Rows[Shrinkage](ctx, db, sql.Query("explain/shrinkages"), calls)
+		stored, err := schema.One[storedPredictor](ctx, db, "SELECT text, is_built_in FROM store.definitions WHERE name = ?", p.Predictor)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		steps = merge(steps, made, p)
+		plan, err := sql.PlanOf(stored.Text)
+		if err != nil {
+			return err
+		}
+		// The engine cannot trace a shrinkage whose name is used again. Such a predictor is worked out by its names.
+		calls = nil
+		isTraced := len(plan) == 1 && len(plan[0].Calls) == 0 && db.Exec(ctx, "SELECT probability FROM ("+plan.Rows(1, inputs, nil)+")") == nil
+		if isTraced {
+			made, err := schema.Rows[Shrinkage](ctx, db, sql.Query("explain/shrinkages"), calls)
+			if err != nil {
+				return err
+			}
+			r.Arithmetic = merge(r.Arithmetic, made, p)
+		}
+		if !isTraced && (p.Predictor == r.Predictor || !stored.IsBuiltIn) {
+			worked = append(worked, named{p.Predictor, plan})
+		}
 	}
-	return steps, nil
+	if err := db.Exec(ctx, "DROP MACRO temp.shrink_v1"); err != nil {
+		return err
+	}
+	for _, predictor := range worked {
+		if err := r.addWorking(ctx, db, predictor.name, predictor.plan, inputs); err != nil {
+			return fmt.Errorf("predictor %s: %w", predictor.name, err)
+		}
+	}
+	return nil
 }
 
 // merge adds the steps that are new. One is credited to the predictor only if it gives exactly the probability that was frozen.

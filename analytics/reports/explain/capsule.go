@@ -49,10 +49,7 @@ func (r *Reaction) complete(ctx context.Context, db *schema.DB, key int64, id wi
 	if r.Predictions, err = schema.Rows[Prediction](ctx, db, sql.Query("explain/predictions"), key, r.Outcome); err != nil {
 		return err
 	}
-	err = db.Apart(ctx, func(db *schema.DB) (err error) {
-		r.Arithmetic, err = arithmetic(ctx, db, key, r)
-		return err
-	})
+	err = db.Apart(ctx, func(db *schema.DB) error { return r.workOut(ctx, db, key) })
 	if err != nil {
 		return err
 	}

@@ -55,6 +55,7 @@ type Reaction struct {
 	Predictor   string       `json:"predictor"`
 	Probability float64      `json:"probability"`
 	Arithmetic  []Shrinkage  `json:"arithmetic"`
+	Workings    []Working    `json:"workings"`
 	Predictions []Prediction `json:"predictions"`
 	OpensAt     time.Time    `json:"opens_at,omitzero"`
 	ClosesAt    time.Time    `json:"closes_at"`

@@ -129,6 +129,12 @@ func (o ObserveOptions) schedule(ctx context.Context, db *schema.DB) error {
 	if err != nil || latest.Name != "" && o.Within == 0 {
 		return err
 	}
+	// A new warehouse publishes the predictor that does best on real histories, unless its owner has chosen one.
+	if latest.Name == "" && len(catalog.Of(sql.Publication)) == 1 {
+		if _, err := definitions.Publish(ctx, db, "context-mix"); err != nil {
+			return err
+		}
+	}
 	text := strings.ReplaceAll(sql.Query("observations/kinds"), "DAYS", strconv.FormatFloat(cmp.Or(o.Within, MaxWithin).Hours()/24, 'f', -1, 64))
 	if sql.Logic(text) == sql.Logic(latest.Text) {
 		return nil

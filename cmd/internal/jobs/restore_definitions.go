@@ -18,7 +18,7 @@ func (r *restorer) addDefinitions(ctx context.Context) error {
 	if err := r.addOriginals(ctx); err != nil {
 		return err
 	}
-	for _, d := range slices.SortedStableFunc(slices.Values(r.manifest.Definitions), func(a, b manifest.Definition) int { return a.AddedAt.Compare(b.AddedAt) }) {
+	for _, d := range slices.SortedStableFunc(slices.Values(r.manifest.Definitions), inOrderOfAdding) {
 		if _, isKnown := sql.BuiltIn().Find(d.Name); d.IsBuiltIn && !isKnown && r.manifest.FormatVersion > 1 {
 			return fmt.Errorf("this release has no definition %s; a later one may have written this", d.Name)
 		}
@@ -45,6 +45,20 @@ func (r *restorer) addDefinitions(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// inOrderOfAdding puts the schedules of publication after the predictors that they name, whatever the clock said.
+func inOrderOfAdding(a, b manifest.Definition) int {
+	isLast := func(d manifest.Definition) bool { return d.Role == string(sql.Publication) }
+	switch {
+	case isLast(a) && !isLast(b):
+		return 1
+	case isLast(b) && !isLast(a):
+		return -1
+	case isLast(a):
+		return sql.CompareVersions(sql.Definition{Name: a.Name}, sql.Definition{Name: b.Name})
+	}
+	return a.AddedAt.Compare(b.AddedAt)
 }
 
 func (r *restorer) readDefinition(name, path string) (string, error) {

@@ -4,6 +4,7 @@ CREATE MACRO this_day() AS getvariable('this_day');
 CREATE VIEW store.predictions AS FROM almanac.store.predictions WHERE run_id BETWEEN this_day().recent_run AND this_day().last_run;
 CREATE VIEW store.outcomes AS FROM almanac.store.outcomes WHERE run_id BETWEEN this_day().recent_run AND this_day().last_run;
 CREATE VIEW store.controls AS FROM almanac.store.controls WHERE run_id BETWEEN this_day().first_run AND this_day().last_run;
+CREATE VIEW store.contexts AS FROM almanac.store.contexts WHERE run_id BETWEEN this_day().first_run AND this_day().last_run;
 CREATE VIEW store.capsules AS FROM almanac.store.capsules WHERE capsule_key BETWEEN this_day().first_key AND this_day().last_key;
 
 -- A prediction's status changes when it is made, resolved, or left behind unresolved by the day's last cutoff.

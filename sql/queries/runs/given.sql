@@ -1,4 +1,4 @@
--- All that rules and rollups can read, besides each other, `kinds`, `answers` and `controls`.
+-- All that rules and rollups can read, besides each other, `kinds`, `publications`, `counting_predictors`, `answers` and `controls`.
 --
 -- A pass derives a span of consecutive runs. A plain name holds the rows of those runs, and
 -- earlier_NAME those of the runs before. Each total of sql/rollups/totals is an earlier_ table too.

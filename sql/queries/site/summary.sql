@@ -49,6 +49,13 @@ probed AS (
     FROM (SELECT arg_max(result, probed_at) AS result FROM store.probes WHERE batch_root IN (FROM store.shown) GROUP BY capsule_id)
     GROUP BY result
 ),
+turns AS (
+    SELECT predictor, cutoff AS since
+    FROM rollup.run_tallies
+    JOIN store.runs USING (run_id)
+    WHERE predictor IS NOT NULL
+    QUALIFY predictor IS DISTINCT FROM lag(predictor) OVER (ORDER BY run_id)
+),
 board AS (
     SELECT 'SCORED' AS label, * EXCLUDE (forecast_set)
     FROM store.known_scoreboard
@@ -133,6 +140,7 @@ example AS (
 )
 SELECT
     computed_at, cutoff, newest_observation_at, coverage,
+    (SELECT list(turns ORDER BY since) FROM turns) AS published_predictors,
     (SELECT list(board ORDER BY brier, predictor) FROM board) AS scoreboard,
     (SELECT list(pairs ORDER BY predictor_a, predictor_b) FROM pairs) AS comparisons,
     (SELECT list(points ORDER BY predictor, method, probability_low) FROM points) AS calibration,

@@ -1,9 +1,16 @@
 -- One row per run (the part), predictor, warm flag, level and bin: the sums of all that was scored up to and in that run.
-WITH so_far AS (
-    SELECT run_id AS part, earlier.* FROM runs CROSS JOIN earlier_level_totals AS earlier
-    UNION ALL BY NAME
-    SELECT runs.run_id AS part, added.* FROM runs JOIN levels AS added ON added.run_id <= runs.run_id
+-- A level's sums are taken only in the runs that add to it, and are repeated for the runs up to the next of those.
+WITH added AS (
+    SELECT run_id, predictor, is_warm, level, bin, sum(COLUMNS('^(n|s|certain_misses|.*_sum)$'))
+    FROM (SELECT first_run() AS run_id, * FROM earlier_level_totals UNION ALL BY NAME FROM levels)
+    GROUP BY run_id, predictor, is_warm, level, bin
+),
+running AS (
+    SELECT
+        range(run_id, lead(run_id, 1, last_run() + 1) OVER so_far) AS parts, predictor, is_warm, level, bin,
+        (sum(COLUMNS('^(n|s|certain_misses)$')) OVER so_far)::BIGINT, sum(COLUMNS('_sum$')) OVER so_far
+    FROM added
+    WINDOW so_far AS (PARTITION BY predictor, is_warm, level, bin ORDER BY run_id ROWS UNBOUNDED PRECEDING)
 )
-SELECT part, predictor, is_warm, level, bin, sum(COLUMNS('^(n|s|certain_misses)$'))::BIGINT, sum(COLUMNS('_sum$'))
-FROM so_far
-GROUP BY part, predictor, is_warm, level, bin;
+SELECT unnest(parts)::INTEGER AS part, * EXCLUDE (parts)
+FROM running;

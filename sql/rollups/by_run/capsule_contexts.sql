@@ -1,0 +1,3 @@
+-- One row per new capsule: the inputs that the rule contexts gave it.
+FROM contexts
+ORDER BY capsule_key;
