@@ -20,7 +20,7 @@ import (
 
 func importFile(t *testing.T, db *schema.DB, set, path string, layout forecasts.Layout) {
 	t.Helper()
-	_, err := forecasts.Import(t.Context(), db, table.Source{Files: []table.File{{Name: path, Path: path}}}, set, layout)
+	_, err := forecasts.Import(t.Context(), db, table.Source{Files: []table.File{{Name: path, Path: path}}}, forecasts.Request{Set: set, Layout: layout})
 	testkit.Check(t, err)
 }
 

@@ -29,16 +29,19 @@ With --split, verdicts come from the calibration part and their sum is judged on
 	requiredFlag(command, &split.Set, "set", "the forecast set's `name`")
 	requiredFlag(command, &base, "base", "the `forecaster` that the signals shift")
 	command.Flags().StringVar(&split.At, "split", "", splitUsage)
-	read := readAsOf[scoring.SignalsReport](a, command)
+	var options table.Options
+	tableFlags(command, &options)
+	read := readAsOf[signalsReport](a, command)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
-		signals, err := table.WithSource(ctx, args[0], a.hub, func(source table.Source) (scoring.SignalsReport, error) {
-			return read(func(db *schema.DB) (scoring.SignalsReport, error) {
-				rows, err := forecasts.ReadSignals(ctx, db, source)
+		signals, err := table.WithSource(ctx, args[0], a.hub, func(source table.Source) (signalsReport, error) {
+			return read(func(db *schema.DB) (signalsReport, error) {
+				file, err := forecasts.ReadSignals(ctx, db, source, options, split.Set)
 				if err != nil {
-					return scoring.SignalsReport{}, err
+					return signalsReport{}, err
 				}
-				return scoring.Signals(ctx, db, split, base, rows)
+				verdicts, err := scoring.Signals(ctx, db, split, base, file.Table)
+				return signalsReport{verdicts, file.Reading}, err
 			})
 		})
 		return reportOr(a, err, signals, describeSignals)
@@ -46,11 +49,19 @@ With --split, verdicts come from the calibration part and their sum is judged on
 	return command
 }
 
-func describeSignals(p *page, r scoring.SignalsReport) {
+type signalsReport struct {
+	scoring.SignalsReport
+	Reading table.Reading `json:"reading,omitzero"`
+}
+
+func describeSignals(p *page, r signalsReport) {
+	describeReadings(p, r.Reading)
 	judged := "the questions that chose the signals, which flatters them: add --split for a fair test"
 	if r.At != "" {
 		judged = "the evaluation part"
 		describeSplit(p, r.Parts)
+	}
+	if p.Len() > 0 {
 		p.blank()
 	}
 	signals := text.Table{Header: []string{"signal", "n", "applicability", "brier difference", "95% interval", "verdict"}}

@@ -49,6 +49,7 @@ the date in its name, or else when it was written. All that you say is remembere
 	flags.StringVar(&said.Credit, "credit", "", "`whom` the export credits for the data")
 	forget := flags.String("forget", "", "stop reading this `source`; its rows stay")
 	list := flags.Bool("list", false, "list the remembered sources")
+	tableFlags(command, &layout.Options)
 	command.MarkFlagsMutuallyExclusive("kind", "kind-column")
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		o.Every, o.Within = every.Duration, within.Duration

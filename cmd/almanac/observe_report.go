@@ -34,6 +34,7 @@ func describeLayout(p *page, r observations.Report) {
 	if u == nil {
 		return
 	}
+	describeReadings(p, r.Readings...)
 	p.field("Subject", "%s", strings.Join(u.Subject, "|"))
 	p.field("State", "%s", strings.Join(u.State, "|"))
 	p.field("Time", "%s (%s, where no zone is given)", u.Time, cmp.Or(r.Source.Layout.Timezone, "UTC"))

@@ -10,6 +10,7 @@ import (
 
 	"almanac/analytics/trust"
 	"almanac/ingest/evidence"
+	"almanac/ingest/table"
 	"almanac/internal/text"
 	"almanac/schema"
 )
@@ -57,7 +58,7 @@ func trustImportCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "import FILE",
 		Short: "Store evidence: subject, family, source, tier, observed_at",
-		Long: `Store evidence from CSV, TSV, JSON Lines, Parquet or Arrow, with the columns subject,
+		Long: `Store evidence from CSV, TSV, .xlsx, JSON Lines, Parquet or Arrow, with the columns subject,
 family, source, tier and observed_at. The coefficient set must list each family,
 source and tier. A file is imported whole or not at all. An item is its five
 values, so a repeated row or file changes nothing.`,
@@ -66,10 +67,12 @@ values, so a repeated row or file changes nothing.`,
 		Args: cobra.ExactArgs(1),
 	}
 	chosen := coefficientsFlag(command)
+	var options table.Options
+	tableFlags(command, &options)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		imported, err := withSet(command.Context(), a, schema.Create, *chosen, func(db *schema.DB, set trust.Set) (evidence.Report, error) {
 			known := evidence.Vocabulary{Set: set.Name, Families: set.FamilyNames(), Sources: set.Sources, Tiers: set.TierNames()}
-			return evidence.Import(command.Context(), db, args[0], known)
+			return evidence.Import(command.Context(), db, args[0], options, known)
 		})
 		return reportOr(a, err, imported, describeEvidence)
 	}

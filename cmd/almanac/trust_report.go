@@ -11,6 +11,7 @@ import (
 
 func describeEvidence(p *page, r evidence.Report) {
 	p.field("Read", "%s on %s", text.Count(r.Rows, "row"), text.Count(r.Subjects, "subject"))
+	describeReadings(p, r.Reading)
 	p.field("Imported", "%s", text.Count(r.New, "new item"))
 	if r.Repeats > 0 {
 		p.field("Repeats", "%s equal to an item already held or read", text.Count(r.Repeats, "row"))

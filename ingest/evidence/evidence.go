@@ -26,7 +26,8 @@ type Vocabulary struct {
 
 // Report says what a file held.
 type Report struct {
-	File string `json:"file"`
+	File    string        `json:"file"`
+	Reading table.Reading `json:"reading,omitzero"`
 	// ImportID is 0 if nothing was new.
 	ImportID int `json:"import_id,omitzero"`
 	Rows     int `json:"rows"`
@@ -41,7 +42,7 @@ type Report struct {
 }
 
 // Import stores the items of a file that are not held yet: all of them, or none.
-func Import(ctx context.Context, warehouse *schema.DB, path string, known Vocabulary) (report Report, err error) {
+func Import(ctx context.Context, warehouse *schema.DB, path string, options table.Options, known Vocabulary) (report Report, err error) {
 	if _, err := os.Stat(path); err != nil {
 		return report, err
 	}
@@ -51,7 +52,7 @@ func Import(ctx context.Context, warehouse *schema.DB, path string, known Vocabu
 		return report, err
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
-	if report, err = stage(ctx, db, path, known); err != nil {
+	if report, err = stage(ctx, db, path, options, known); err != nil {
 		err = table.Refused(ctx, err)
 	} else {
 		err = db.Transact(ctx, func() error { return store(ctx, db, &report) })
@@ -65,8 +66,8 @@ func Import(ctx context.Context, warehouse *schema.DB, path string, known Vocabu
 const maxSubject = 1000
 
 // stage checks the file, and leaves its rows in the temporary table offered.
-func stage(ctx context.Context, db *schema.DB, path string, known Vocabulary) (report Report, err error) {
-	t, err := table.Open(ctx, db, path, path)
+func stage(ctx context.Context, db *schema.DB, path string, options table.Options, known Vocabulary) (report Report, err error) {
+	t, err := options.Open(ctx, db, path, path)
 	if err != nil {
 		return report, err
 	}
@@ -81,8 +82,8 @@ func stage(ctx context.Context, db *schema.DB, path string, known Vocabulary) (r
 	if err != nil {
 		return report, err
 	}
-	err = db.Exec(ctx, fmt.Sprintf("CREATE TEMP TABLE offered AS SELECT row_number, nfc_normalize(%s) AS subject, %s AS family, %s AS source, %s AS tier, %s AS observed_at FROM %s",
-		columns["subject"].Text(), columns["family"].Text(), columns["source"].Text(), columns["tier"].Text(), observedAt, t.Relation))
+	err = db.Exec(ctx, fmt.Sprintf("CREATE TEMP TABLE offered AS SELECT row_number, %s AS subject, %s AS family, %s AS source, %s AS tier, %s AS observed_at FROM %s",
+		columns["subject"].Label(), columns["family"].Text(), columns["source"].Text(), columns["tier"].Text(), observedAt, t.Relation))
 	if err != nil {
 		return report, t.Explain(err)
 	}
@@ -94,7 +95,7 @@ func stage(ctx context.Context, db *schema.DB, path string, known Vocabulary) (r
 	if err == nil && report.Rows == 0 {
 		err = fmt.Errorf("%s: found a header and no rows", path)
 	}
-	report.File = path
+	report.File, report.Reading = path, t.Reading
 	return report, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"almanac/ingest/evidence"
+	"almanac/ingest/table"
 	"almanac/internal/testkit"
 	"almanac/schema"
 	"almanac/schema/schematest"
@@ -18,7 +19,7 @@ func TestAnImportIsWholeOrNothing(t *testing.T) {
 	known := evidence.Vocabulary{Set: "test", Families: []string{"security"}, Sources: []string{"audit"}, Tiers: []string{"1"}}
 	load := func(text string) (evidence.Report, error) {
 		testkit.Check(t, os.WriteFile(path, []byte(text), 0o644))
-		return evidence.Import(t.Context(), db, path, known)
+		return evidence.Import(t.Context(), db, path, table.Options{}, known)
 	}
 	const good = "subject,family,source,tier,observed_at\n007,security,audit,1,2026-10-01T08:00:00Z\n"
 	for row, saying := range map[string]string{

@@ -38,6 +38,8 @@ type Report struct {
 	// Understood is nil if no file had changed.
 	Understood *Understood `json:"understood,omitzero"`
 	Files      int         `json:"files"`
+	// Readings has one for each file of delimited text or workbook that had changed.
+	Readings []table.Reading `json:"readings,omitempty"`
 	Counts
 	// Period is that of runs, in seconds; it is zero while no subject has been read twice.
 	Period        float64 `json:"period_seconds"`

@@ -83,11 +83,14 @@ func (r *reader) read(ctx context.Context, files []table.File) error {
 }
 
 func (r *reader) readFile(ctx context.Context, file table.File, key uint64) (isSnapshot bool, err error) {
-	t, err := table.Open(ctx, r.db, file.Path, file.Name)
+	t, err := r.source.Layout.Open(ctx, r.db, file.Path, file.Name)
 	if err != nil {
 		return false, err
 	}
 	defer t.Close()
+	if t.IsText() {
+		r.report.Readings = append(r.report.Readings, t.Reading)
+	}
 	f, err := r.findFields(ctx, t, file)
 	if err != nil {
 		return false, err
@@ -116,7 +119,7 @@ func (r *reader) findFields(ctx context.Context, t *table.Table, file table.File
 		return f, c.err
 	}
 	u := Understood{Subject: names(subject), State: names(state), Kept: names(kept), LeftOut: c.unused(), Kind: cmp.Or(layout.Kind, DefaultKind)}
-	f.subject, f.subjectColumn, f.state, f.claim, f.kind = joined(subject), subject[0], joined(state), claimOf(kept), schema.Literal(u.Kind)
+	f.subject, f.subjectColumn, f.state, f.claim, f.kind = table.Joined(subject, table.Column.Text), subject[0], table.Joined(state, table.Column.Text), claimOf(kept), schema.Literal(u.Kind)
 	if hasKindColumn {
 		f.kind, u.Kind = f.kindColumn.Text(), "from the column "+f.kindColumn.Name
 	}
@@ -177,18 +180,6 @@ func names(columns []table.Column) []string {
 		all[i] = column.Name
 	}
 	return all
-}
-
-// joined parts several cells with a bar, so that no two rows of cells give one text. It is null if all are empty.
-func joined(columns []table.Column) string {
-	if len(columns) == 1 {
-		return columns[0].Text()
-	}
-	cells := make([]string, len(columns))
-	for i, column := range columns {
-		cells[i] = fmt.Sprintf(`coalesce(replace(replace(%s, '\', '\\'), '|', '\|'), '')`, column.Text())
-	}
-	return fmt.Sprintf("nullif(concat_ws('|', %s), '%s')", strings.Join(cells, ", "), strings.Repeat("|", len(cells)-1))
 }
 
 // claimOf is a JSON object of the kept cells, by the names of their columns.

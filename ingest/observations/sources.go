@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"almanac/ingest/table"
 	"almanac/internal/manifest"
 	"almanac/internal/wire"
 	"almanac/schema"
@@ -38,10 +39,11 @@ type Layout struct {
 	KindColumn string   `json:"kind_column,omitempty"`
 	Keep       []string `json:"keep,omitempty"`
 	Timezone   string   `json:"timezone,omitempty"`
+	table.Options
 }
 
 func (l Layout) String() string {
-	text, _ := json.Marshal(l, jsontext.AllowInvalidUTF8(true)) // only strings
+	text, _ := json.Marshal(l, jsontext.AllowInvalidUTF8(true)) // only plain values
 	return string(text)
 }
 
@@ -49,6 +51,9 @@ func (l Layout) String() string {
 func (l Layout) over(earlier Layout) Layout {
 	if l.Kind+l.KindColumn != "" {
 		earlier.Kind, earlier.KindColumn = "", ""
+	}
+	if l.Header > 0 || l.HasNoHeader {
+		earlier.Header, earlier.HasNoHeader = 0, false
 	}
 	_ = json.Unmarshal([]byte(l.String()), &earlier) // it was just written
 	return earlier

@@ -20,7 +20,7 @@ func TestImportFromTheHubRecordsCommitAndHash(t *testing.T) {
 	load := func(path, name string) (table.Imported, error) {
 		connect := func() (*hub.Client, error) { return server.Client(""), nil }
 		return table.WithSource(t.Context(), "hf://datasets/owner/census"+path, connect, func(source table.Source) (table.Imported, error) {
-			return table.Import(t.Context(), db, source, name, false)
+			return table.Import(t.Context(), db, source, table.Request{Table: name})
 		})
 	}
 	for name, c := range map[string]struct {

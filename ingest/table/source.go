@@ -52,7 +52,7 @@ func WithSource[T any](ctx context.Context, name string, connect func() (*hub.Cl
 		return result, err
 	}
 	if len(source.Files) == 0 {
-		return result, fmt.Errorf("found no table at %s, wanted CSV, TSV, JSON Lines, Parquet or Arrow", name)
+		return result, fmt.Errorf("found no table at %s, wanted CSV, TSV, .xlsx, JSON Lines, Parquet or Arrow", name)
 	}
 	return work(source)
 }
@@ -65,14 +65,17 @@ func (s Source) Only() (File, error) {
 	return s.Files[0], nil
 }
 
-var tableFile = regexp.MustCompile(`(?i)\.(csv|tsv|jsonl|ndjson|parquet|arrows?|feather)(\.gz)?$`)
+// tableFile also matches the ~$NAME.xlsx that Excel keeps beside an open workbook, which is no table.
+var tableFile = regexp.MustCompile(`(?i)\.(csv|tsv|jsonl|ndjson|xlsx|parquet|arrows?|feather)(\.gz)?$`)
 
 // splitGlob gives where to search, and which paths found there are meant: a glob's
 // matches, or else the one file, or the tables under a folder. ** crosses folders.
 func splitGlob(pattern string) (root string, matches func(path string) bool) {
 	wild := strings.IndexAny(pattern, "*?")
 	if wild < 0 {
-		return pattern, func(path string) bool { return path == pattern || tableFile.MatchString(path) }
+		return pattern, func(path string) bool {
+			return path == pattern || tableFile.MatchString(path) && !strings.Contains("/"+path, "/~$")
+		}
 	}
 	expression := strings.NewReplacer(`\*\*/`, "(.*/)?", `\*\*`, ".*", `\*`, "[^/]*", `\?`, "[^/]").Replace(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?")))
 	return pattern[:strings.LastIndex(pattern[:wild], "/")+1], regexp.MustCompile("^" + expression + "$").MatchString

@@ -4,22 +4,15 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-)
-
-type format int
-
-const (
-	delimited format = iota
-	jsonLines
-	parquet
-	arrowIPC
 )
 
 // headSize is how much of a text is searched for its header.
@@ -30,95 +23,72 @@ func begins(r *bufio.Reader, magic string) bool {
 	return string(head) == magic
 }
 
-// stage makes the copy that the engine reads: unzipped and, if it is delimited text, without its header.
-func (t *Table) stage(path string) (found format, err error) {
+// stage finds the file's columns, makes the copy that the engine reads, and gives the relation that reads it.
+func (t *Table) stage(ctx context.Context, path string) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return 0, cmp.Or(errors.Unwrap(err), err)
+		return "", cmp.Or(errors.Unwrap(err), err)
 	}
 	defer file.Close()
 	source := bufio.NewReaderSize(file, headSize)
 	if begins(source, "\x1f\x8b") {
 		unzipped, err := gzip.NewReader(source)
 		if err != nil {
-			return 0, err
+			return "", err
 		}
 		source = bufio.NewReaderSize(unzipped, headSize)
 	}
 	switch {
 	case begins(source, "PAR1"):
-		found = parquet
+		return t.stageParquet(ctx, source)
 	case begins(source, "ARROW1"), begins(source, "\xff\xff\xff\xff"):
-		found = arrowIPC
-	case begins(source, "PK\x03\x04"), begins(source, "\xd0\xcf\x11\xe0"):
-		return 0, errors.New("found a workbook or zip archive, wanted CSV, TSV, JSON Lines, Parquet or Arrow: save the sheet as CSV")
-	default:
-		source = bufio.NewReaderSize(&lineFeeds{from: transform.NewReader(source, unicode.BOMOverride(transform.Nop))}, headSize)
-		if found, err = t.readHead(source); err != nil {
-			return 0, err
-		}
+		return t.stageArrow(ctx, source)
+	case begins(source, "PK\x03\x04"):
+		return t.stageText(func(to *textCopy) error { return t.copySheet(source, to) })
+	case begins(source, "\xd0\xcf\x11\xe0"):
+		return "", errors.New("found a workbook that is locked or of the old .xls kind: save it as .xlsx without a password, or as CSV")
 	}
-	target, err := os.Create(t.copyPath())
-	if err != nil {
-		return 0, err
-	}
-	quotes := &quoteCounter{to: target}
-	_, err = io.Copy(quotes, source)
-	if err = errors.Join(err, target.Close()); err != nil || !t.IsText() {
-		return found, err
-	}
-	// The engine would take all that follows an unclosed quotation mark for one cell.
-	if t.layout.hasQuotes = quotes.n > 0; quotes.n%2 == 1 {
-		err = t.layout.firstFault(t.copyPath())
-	}
-	return found, err
-}
-
-func (t *Table) readHead(source *bufio.Reader) (format, error) {
+	source = bufio.NewReaderSize(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), headSize)
 	head, err := source.Peek(headSize)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return 0, err
+		return "", err
 	}
-	if start := bytes.TrimLeft(head, "[ \t\n"); bytes.HasPrefix(start, []byte("{")) {
-		return jsonLines, nil
+	if bytes.HasPrefix(bytes.TrimLeft(head, "[ \t\r\n"), []byte("{")) {
+		return t.stageText(func(to *textCopy) error { return t.copyJSON(ctx, source, to) })
 	}
-	if t.layout, err = findLayout(head); err != nil {
-		return 0, err
+	if bytes.IndexByte(head[:min(len(head), 16)], 0) >= 0 {
+		return "", errNotText
 	}
-	_, err = source.Discard(t.layout.headerBytes)
-	return delimited, err
-}
-
-// lineFeeds ends every line with LF, since the engine refuses a file that mixes line ends.
-type lineFeeds struct {
-	from    io.Reader
-	afterCR bool
-}
-
-func (l *lineFeeds) Read(p []byte) (int, error) {
-	n, err := l.from.Read(p)
-	if !l.afterCR && bytes.IndexByte(p[:n], '\r') < 0 {
-		return n, err
-	}
-	kept := p[:0]
-	for _, b := range p[:n] {
-		if b == '\r' {
-			kept = append(kept, '\n')
-		} else if b != '\n' || !l.afterCR {
-			kept = append(kept, b)
+	if end := bytes.LastIndexAny(head, "\r\n"); len(head) == headSize {
+		if end < 0 {
+			return "", errors.New("found a first line of over 1 MiB, wanted a header")
 		}
-		l.afterCR = b == '\r'
+		head = head[:end]
 	}
-	return len(kept), err
+	delimiter, header := t.options.findDelimiter(head)
+	t.Reading.File, t.isSemicolons = t.Name, delimiter == ";"
+	return t.stageText(func(to *textCopy) error { return t.copyBody(split(source, delimiter), header, to) })
 }
 
-// quoteCounter counts the quotation marks that pass through.
-type quoteCounter struct {
-	to io.Writer
-	n  int
+func (t *Table) stageText(fill func(*textCopy) error) (string, error) {
+	to, err := newTextCopy(filepath.Join(t.folder, "cells"))
+	if err != nil {
+		return "", err
+	}
+	if err := errors.Join(fill(to), to.close()); err != nil {
+		return "", err
+	}
+	return to.reader(t.Columns), nil
 }
 
-func (q *quoteCounter) Write(p []byte) (int, error) {
-	q.n += bytes.Count(p, []byte{'"'})
-	return q.to.Write(p)
+// save writes the file's own bytes, unzipped, where the engine can seek in them.
+func (t *Table) save(source io.Reader) (path string, err error) {
+	target, err := os.Create(t.savedPath())
+	if err != nil {
+		return "", err
+	}
+	_, err = io.Copy(target, source)
+	return target.Name(), errors.Join(err, target.Close())
 }
+
+func (t *Table) savedPath() string { return filepath.Join(t.folder, "file") }

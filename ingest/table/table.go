@@ -1,5 +1,5 @@
-// Package table reads the tables that users bring: CSV, TSV, JSON Lines,
-// Parquet and Arrow, gzipped or not, as people and spreadsheets save them.
+// Package table reads the tables that users bring: CSV, TSV, workbooks, JSON Lines,
+// Parquet and Arrow, gzipped or not, as people and programs save them.
 // What could mean two things is refused, with the line and the value.
 package table
 
@@ -8,13 +8,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 
-	"almanac/internal/arrowfile"
 	"almanac/schema"
 	"almanac/sql"
 )
@@ -23,38 +23,41 @@ import (
 type Table struct {
 	// Name is what messages call the file.
 	Name string
-	// Relation is a temporary view: row_number, then each column under its SQL name. Empty rows
-	// are left out. Each query reads the file again, on all threads unless it asks for row_number.
+	// Relation is a temporary view: row_number, which rises but may skip, then each column under
+	// its SQL name. Empty rows are left out. Each query reads the file again.
 	Relation string
 	Columns  []Column
+	Reading  Reading
 
-	db     *schema.DB
-	folder string
-	// layout is nil unless the file is delimited text.
-	layout *layout
+	db           *schema.DB
+	options      Options
+	folder       string
+	isSemicolons bool
 }
 
 // Column is one column of a Table.
 type Column struct {
 	// Name is the header as written.
 	Name string
-	// SQL is its name in the relation. In delimited text every column is VARCHAR.
+	// SQL is its name in the relation. Except in Parquet and Arrow it is VARCHAR, and holds the cell as written.
 	SQL string
+	// IsFolder marks a column that a folder's name gives, as in region=north.
+	IsFolder bool
+
+	// A column of Parquet or Arrow has a statedType, and one of JSON a shape.
+	statedType string
+	shape      *shape
 }
 
-// Text is an expression for the cell as trimmed text, and NULL if it is empty.
-func (c Column) Text() string { return "cell_text(" + c.SQL + ")" }
+func (c Column) isUntyped() bool { return c.statedType == "" && c.shape == nil }
 
-// Value is Text, and NULL too for the marks of a missing value, such as NA.
-func (c Column) Value() string { return "cell_value(" + c.SQL + ")" }
-
-// Open reads the file at path, which messages will call name. Its content tells its format.
-func Open(ctx context.Context, db *schema.DB, path, name string) (*Table, error) {
+// Open reads the file at path, which messages will call name. Its content tells its format, and the folders in name may add columns.
+func (o Options) Open(ctx context.Context, db *schema.DB, path, name string) (*Table, error) {
 	folder, err := os.MkdirTemp("", "almanac-table-")
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{Name: name, Relation: schema.FunctionName("user_table"), db: db, folder: folder}
+	t := &Table{Name: name, Relation: schema.FunctionName("user_table"), db: db, options: o, folder: folder}
 	if err := t.open(ctx, path); err != nil {
 		return nil, errors.Join(t.Explain(err), t.Close())
 	}
@@ -64,56 +67,61 @@ func Open(ctx context.Context, db *schema.DB, path, name string) (*Table, error)
 // Close removes the working copy, after which Relation cannot be read.
 func (t *Table) Close() error { return os.RemoveAll(t.folder) }
 
-// IsText says whether the file is delimited text, which states no types.
-func (t *Table) IsText() bool { return t.layout != nil }
-
-func (t *Table) copyPath() string { return filepath.Join(t.folder, "rows") }
+// IsText says whether the file is delimited text or a sheet, which have lines and state no types.
+func (t *Table) IsText() bool { return t.Reading.File != "" }
 
 func (t *Table) open(ctx context.Context, path string) error {
-	format, err := t.stage(path)
+	reader, err := t.stage(ctx, path)
 	if err != nil {
 		return err
 	}
-	file := schema.Literal(schema.ExactPath(t.copyPath()))
-	var reader string
+	cells := append([]string{"*"}, t.addFolderColumns()...)
+	return t.db.Exec(ctx, fmt.Sprintf("%s; CREATE TEMP VIEW %s AS SELECT %s FROM %s", sql.Query("table/cells"), t.Relation, strings.Join(cells, ", "), reader))
+}
+
+// maxColumns is where the engine's time to plan a query starts to grow faster than the table.
+const maxColumns = 2000
+
+func checkWidth(columns int) error {
+	if columns > maxColumns {
+		return fmt.Errorf("found more columns than the limit of %d: give each value a row of its own instead", maxColumns)
+	}
+	return nil
+}
+
+func (t *Table) addColumn(name string, column Column) Column {
+	column.Name, column.SQL = strings.Join(strings.Fields(name), " "), fmt.Sprintf("column_%d", len(t.Columns)+1)
+	if t.options.HasNoHeader && column.Name == "" {
+		column.Name = column.SQL
+	}
+	t.Columns = append(t.Columns, column)
+	return column
+}
+
+// addFolderColumns adds those that Hive, Spark and pandas keep in the names of folders, and gives their expressions.
+// The innermost folder counts, and a column of the file's own comes before any.
+func (t *Table) addFolderColumns() (cells []string) {
 	var names []string
-	switch format {
-	case delimited:
-		reader, names = t.layout.reader(file), t.layout.header
-	case jsonLines:
-		// Left to itself, the reader would guess at dates, and make a map of many keys.
-		reader = "read_json(" + file + ", sample_size = -1, map_inference_threshold = -1, field_appearance_threshold = 0, dateformat = '%Y-%m-%d', timestampformat = '%Y-%m-%dT%H:%M:%SZ', hive_partitioning = false)"
-	case arrowIPC:
-		if err := arrowfile.ToParquet(t.copyPath(), t.copyPath()+".parquet"); err != nil {
-			return err
+	values := map[string]string{}
+	for folder := range strings.SplitSeq(filepath.Dir(t.Name), "/") {
+		if name, value, isPair := strings.Cut(folder, "="); isPair && name != "" {
+			names, values[unescape(name)] = append(names, unescape(name)), unescape(value)
 		}
-		file = schema.Literal(schema.ExactPath(t.copyPath() + ".parquet"))
-		fallthrough
-	case parquet:
-		reader = "read_parquet(" + file + ", hive_partitioning = false)"
 	}
-	if names == nil {
-		described, err := schema.Rows[struct{ ColumnName, ColumnType string }](ctx, t.db, "SELECT column_name, column_type FROM (DESCRIBE FROM "+reader+")")
-		if err != nil {
-			return err
+	for _, name := range names {
+		if !slices.ContainsFunc(t.Columns, func(c Column) bool { return strings.EqualFold(c.Name, name) }) {
+			added := t.addColumn(name, Column{IsFolder: true})
+			cells = append(cells, fmt.Sprintf("nullif(%s, '__HIVE_DEFAULT_PARTITION__') AS %s", schema.Literal(values[name]), added.SQL))
 		}
-		var cells []string
-		for _, column := range described {
-			cell := schema.Identifier(column.ColumnName)
-			if column.ColumnType == "JSON" { // values of mixed types, which are read as their text
-				cell += " ->> '$'"
-			}
-			names, cells = append(names, column.ColumnName), append(cells, cell)
-		}
-		reader = "(SELECT " + strings.Join(cells, ", ") + " FROM " + reader + ")"
 	}
-	var aliases, texts []string
-	for i, name := range names {
-		column := Column{Name: strings.TrimSpace(name), SQL: fmt.Sprintf("column_%d", i+1)}
-		t.Columns, aliases, texts = append(t.Columns, column), append(aliases, column.SQL), append(texts, column.Text())
+	return cells
+}
+
+func unescape(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		text = plain
 	}
-	return t.db.Exec(ctx, fmt.Sprintf("%s; CREATE TEMP VIEW %s AS FROM (SELECT row_number() OVER () AS row_number, * FROM %s AS file(%s)) WHERE coalesce(%s) IS NOT NULL",
-		sql.Query("table/cells"), t.Relation, reader, strings.Join(aliases, ", "), strings.Join(texts, ", ")))
+	return strings.ToValidUTF8(text, "\ufffd")
 }
 
 // key is a header without its case, spaces and punctuation.
@@ -144,6 +152,9 @@ func (t *Table) Find(name string) (column Column, found bool, err error) {
 
 const absent = "NULL::VARCHAR"
 
+// IsFound is false for what Find gives in place of a column.
+func (c Column) IsFound() bool { return c.SQL != absent && c.SQL != "" }
+
 // Require is Find for a column that must be there.
 func (t *Table) Require(name string) (Column, error) {
 	column, found, err := t.Find(name)
@@ -160,7 +171,7 @@ func (t *Table) Require(name string) (Column, error) {
 // Place names a row_number as its author would look for it: "line 7" in delimited text, and otherwise "row 7".
 func (t *Table) Place(row int) string {
 	if t.IsText() {
-		return fmt.Sprintf("line %d", t.layout.lineOf(t.copyPath(), row))
+		return fmt.Sprintf("line %d", row)
 	}
 	return fmt.Sprintf("row %d", row)
 }
@@ -182,11 +193,18 @@ func (t *Table) Explain(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) || errors.Is(err, schema.ErrMemory) {
 		return err
 	}
-	if t.IsText() {
-		if fault := t.layout.firstFault(t.copyPath()); fault != nil {
-			return fmt.Errorf("%s, %w", t.Name, fault)
-		}
+	if fault, isAtLine := errors.AsType[*lineError](err); isAtLine {
+		return fmt.Errorf("%s, %w", t.Name, fault)
 	}
-	cause, _, _ := strings.Cut(strings.ReplaceAll(err.Error(), t.copyPath(), t.Name), "\n")
+	cause, _, _ := strings.Cut(strings.ReplaceAll(err.Error(), t.savedPath(), t.Name), "\n")
 	return fmt.Errorf("%s: %s", t.Name, cmp.Or(cause, "cannot be read"))
 }
+
+type lineError struct {
+	line  int
+	cause error
+}
+
+func (e *lineError) Error() string { return fmt.Sprintf("line %d: %v", e.line, e.cause) }
+
+func atLine(line int, cause error) error { return &lineError{line, cause} }

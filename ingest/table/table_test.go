@@ -27,7 +27,7 @@ func engine(t *testing.T) *schema.DB {
 func read(t *testing.T, db *schema.DB, content, name string, expression func(*table.Table, table.Column) (string, error)) (string, error) {
 	path := filepath.Join(t.TempDir(), "a[1].txt")
 	testkit.Check(t, os.WriteFile(path, []byte(content), 0o644))
-	file, err := table.Open(t.Context(), db, path, "a.txt")
+	file, err := table.Options{}.Open(t.Context(), db, path, "a.txt")
 	if err != nil {
 		return "", err
 	}
@@ -83,7 +83,7 @@ func TestDamageIsNamed(t *testing.T) {
 	db := engine(t)
 	for content, saying := range map[string]string{
 		"":                             "found nothing",
-		"PK\x03\x04":                   "save the sheet as CSV",
+		"PK\x03\x04":                   "wanted an .xlsx workbook",
 		"a,b\n1,2\n":                   "found the columns a, b, wanted one named p",
 		"p,p\n1,2\n":                   "2 columns named p",
 		"id,p\na,1\nb,1\n\nc,0,5\n":    "a.txt, line 5: found 3 cells",
@@ -103,8 +103,10 @@ func TestTimesAreNeverGuessed(t *testing.T) {
 	}
 	for wanted, cells := range map[string][]string{
 		"2026-02-13 00:00:00+00": {"2026-02-13", "2026/2/13", "20260213", "13.02.2026", "13/02/2026", "2/13/2026", "13 Feb 2026", "February 13, 2026", "13-Feb-2026"},
-		"2026-02-13 14:05:00+00": {"2026-02-13T14:05:00Z", "2026-02-13 14:05", "2026-02-13T16:05+02:00", "2026-02-13 09:05:00 -0500", "2/13/2026 2:05 PM", "2026-02-13 14:05:00 UTC"},
-		"?":                      {"", "NA"},
+		"2026-02-13 14:05:00+00": {"2026-02-13T14:05:00Z", "2026-02-13 14:05", "2026-02-13T16:05+02:00", "2026-02-13 09:05:00 -0500", "2/13/2026 2:05 PM", "2026-02-13 14:05:00 UTC",
+			"2026-02-13 14:5:0", "1770991500", "1770991500.0", "1770991500000", "1770991500000000", "1770991500000000000"},
+		"1999-01-01 00:00:00.25+00": {"915148800.25", "915148800250"},
+		"?":                         {"", "NA"},
 	} {
 		for _, cell := range cells {
 			if found, err := times(cell); err != nil || found != wanted {
@@ -117,7 +119,7 @@ func TestTimesAreNeverGuessed(t *testing.T) {
 	testkit.Equal(t, "a date that another explains", found, "2026-02-01 00:00:00+00 2026-02-13 00:00:00+00")
 	_, err = times("01/01/2026", "01/02/2026")
 	testkit.Fails(t, err, `line 4: found at "01/02/2026", wanted the year first`)
-	for _, cells := range [][]string{{"13/02/2026", "02/13/2026"}, {"01/02/26"}, {"46066"}, {"2026-02-30"}, {"2026-02-13 14:05 CST"}, {"infinity"}} {
+	for _, cells := range [][]string{{"13/02/2026", "02/13/2026"}, {"01/02/26"}, {"46066"}, {"2026-02-30"}, {"2026-02-13 14:05 CST"}, {"infinity"}, {"2026021314"}, {"202602131405"}} {
 		_, err := times(cells...)
 		testkit.Fails(t, err, "wanted a time such as")
 	}

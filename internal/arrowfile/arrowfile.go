@@ -5,9 +5,12 @@ package arrowfile
 import (
 	"bufio"
 	"context"
+	"encoding/base64"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/arrio"
@@ -38,30 +41,44 @@ func FromParquet(ctx context.Context, source parquet.ReaderAtSeeker, w io.Writer
 	return errors.Join(err, writer.Close())
 }
 
-// ToParquet rewrites an Arrow IPC file or stream as a Parquet file.
-func ToParquet(sourcePath, targetPath string) error {
+// ToParquet rewrites an Arrow IPC file or stream as a Parquet file, and gives the schema that it had.
+func ToParquet(ctx context.Context, sourcePath, targetPath string) (*arrow.Schema, error) {
 	source, err := os.Open(sourcePath)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer source.Close()
 	batches, err := open(source)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	target, err := os.Create(targetPath)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer target.Close()
-	writer, err := pqarrow.NewFileWriter(batches.Schema(), target, nil, pqarrow.DefaultWriterProps())
+	stored := arrow.NewSchema(storableFields(batches.Schema().Fields()), nil)
+	writer, err := pqarrow.NewFileWriter(stored, target, nil, pqarrow.DefaultWriterProps())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if _, err := arrio.Copy(writer, batches); err != nil && !errors.Is(err, io.EOF) {
-		return err
+	if err := copyAs(ctx, writer, batches, stored); err != nil {
+		return nil, err
 	}
-	return writer.Close()
+	return batches.Schema(), writer.Close()
+}
+
+// DecodeSchema reads the value of ARROW:schema in a Parquet file's metadata. No text gives a schema without fields.
+func DecodeSchema(encoded string) (*arrow.Schema, error) {
+	if encoded == "" {
+		return arrow.NewSchema(nil, nil), nil
+	}
+	reader, err := ipc.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded)))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read its Arrow schema, which says what its values mean: %w", err)
+	}
+	defer reader.Release()
+	return reader.Schema(), nil
 }
 
 type batchReader interface {

@@ -1,6 +1,6 @@
 -- Forecasts that users bring, each with what is known of its question. An import writes its set
 -- again whole, since a later file can resolve a question or replace a forecast.
--- status is scored, open (no outcome yet), late (made after the resolution) or replaced (by a later forecast).
+-- status is scored, open (no outcome yet), void (its question will have none), late (made after the resolution) or replaced (by a later forecast).
 CREATE SCHEMA forecast;
 CREATE TABLE forecast.forecasts (
     forecast_set VARCHAR NOT NULL,

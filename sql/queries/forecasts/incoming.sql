@@ -1,8 +1,17 @@
--- One row per probability in a file, given or not. The caller fills in each column's expression, and the relation.
+-- The rows of all files, with ids and names spelled as the set has them. The caller fills in their query.
+CREATE OR REPLACE TEMP VIEW given_rows AS %s;
+CREATE OR REPLACE TEMP TABLE incoming AS SELECT * EXCLUDE (row_number) FROM given_rows;
+
+CREATE OR REPLACE TEMP TABLE question_spellings AS
+FROM held_spellings((SELECT list(DISTINCT question_id) FROM incoming WHERE EXISTS (FROM held)), (SELECT list(DISTINCT question_id) FROM held));
+CREATE OR REPLACE TEMP TABLE forecaster_spellings AS
+FROM held_spellings((SELECT list(DISTINCT forecaster) FROM incoming WHERE EXISTS (FROM held)), (SELECT list(DISTINCT forecaster) FROM held));
+
+UPDATE incoming SET question_id = held FROM question_spellings WHERE question_id = given;
+UPDATE incoming SET forecaster = held FROM forecaster_spellings WHERE forecaster = given;
+
 CREATE OR REPLACE TEMP VIEW numbered_incoming AS
-SELECT
-    row_number, %s AS question_id, %s AS forecaster, %s + 0 AS probability, %s AS forecast_at, %s::TINYINT AS outcome,
-    %s + CASE WHEN %s THEN INTERVAL '23:59:59.999999' ELSE INTERVAL 0 SECONDS END AS resolved_at,
-    %s AS question_group, %s OR %s AS is_unread
-FROM %s;
-CREATE OR REPLACE TEMP TABLE incoming AS SELECT * EXCLUDE (row_number) FROM numbered_incoming
+SELECT given_rows.* REPLACE (coalesce(question.held, question_id) AS question_id, coalesce(name.held, forecaster) AS forecaster)
+FROM given_rows
+LEFT JOIN question_spellings AS question ON question.given = question_id
+LEFT JOIN forecaster_spellings AS name ON name.given = forecaster

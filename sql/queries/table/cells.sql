@@ -11,6 +11,14 @@ END;
 CREATE OR REPLACE TEMP MACRO cell_value(cell) AS
 CASE WHEN NOT regexp_matches(cell::VARCHAR, '(?i)^\s*(#?n/?a|nan|null|none|\\N|[-–—.])\s*$') THEN cell_text(cell) END;
 
+-- Only text beyond ASCII can be typed in two ways that look alike.
+CREATE OR REPLACE TEMP MACRO cell_label(text) AS
+CASE WHEN strlen(text) = length(text) THEN text ELSE nullif(trim(nfc_normalize(regexp_replace(regexp_replace(text, '[\x{200b}\x{feff}]', '', 'g'), '\p{Zs}', ' ', 'g'))), '') END;
+
+-- For a column that is known to hold only numbers and marks of a missing value. It is short, since a table may have thousands.
+CREATE OR REPLACE TEMP MACRO cell_number(cell) AS
+CASE WHEN regexp_matches(cell, '\d') THEN replace(cell, ',', '.') END;
+
 -- For numbers no larger than 1, in which a comma can only be the decimal mark. A percentage moves
 -- the point instead of dividing, so that 0.7% is the very same double as 0.007.
 CREATE OR REPLACE TEMP MACRO cell_fraction(cell) AS
@@ -18,6 +26,9 @@ coalesce(
     nullif(try_cast(cell::VARCHAR AS DOUBLE), 'nan'::DOUBLE),
     try_cast(regexp_replace(translate(cell_value(cell), ',−', '.-'), '[\s\x{a0}\x{202f}]*%$', 'e-2') AS DOUBLE)
 );
+
+CREATE OR REPLACE TEMP MACRO cell_percentage(cell) AS
+coalesce(cell_fraction(rtrim(cell_value(cell), '%') || '%'), cell_fraction(cell) / 100);
 
 CREATE OR REPLACE TEMP MACRO cell_truth(cell) AS
 CASE
@@ -48,15 +59,29 @@ CASE
     ELSE try_cast(text AS TIME)
 END;
 
+-- Seconds, milliseconds, microseconds or nanoseconds since 1970, told apart by their digits for 1973 to 2286.
+-- What could as well be 2026021314 or 202602131405 is not taken for one.
+CREATE OR REPLACE TEMP MACRO cell_is_epoch(text) AS
+regexp_matches(text, '^[1-9]\d{8}\d?(\d{3}){0,3}(\.\d+)?$') AND NOT regexp_matches(text, '^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d[0-2]\d(\d\d)?$');
+
+CREATE OR REPLACE TEMP MACRO cell_epoch(text) AS
+make_timestamptz((replace(text, '.', '') || '000000')[:16 - (strlen(split_part(text, '.', 1)) % 3 = 0)::INTEGER]::BIGINT);
+
+CREATE OR REPLACE TEMP MACRO cell_is_date(cell) AS NOT contains(cell::VARCHAR, ':') AND NOT cell_is_epoch(cell_text(cell));
+
+CREATE OR REPLACE TEMP MACRO cell_is_iso(text) AS
+regexp_matches(text, '^\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d(:?\d\d)?)?)?$');
+
 -- A time without a zone is in the connection's, which is UTC unless the user named another.
 CREATE OR REPLACE TEMP MACRO cell_time(text, is_day_first) AS
 CASE
-    WHEN regexp_matches(text, '^\d{4}-\d\d-\d\d([T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d(:?\d\d)?)?)?$') THEN try_cast(text AS TIMESTAMPTZ)
+    WHEN cell_is_iso(text) THEN try_cast(text AS TIMESTAMPTZ)
+    WHEN cell_is_epoch(text) THEN cell_epoch(text)
     ELSE [
         try_cast((cell_date(part.day, is_day_first) + cell_clock(part.clock))::VARCHAR || CASE WHEN part.zone = '' AND part.utc <> '' THEN 'Z' ELSE part.zone END AS TIMESTAMPTZ)
         FOR part IN [regexp_extract(
             text,
-            '(?i)^(.*?)(?:(?:T|,? +)(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?) ?(Z|UTC|GMT)?([-+]\d\d(?::?\d\d)?)?)?$',
+            '(?i)^(.*?)(?:(?:T|,? +)(\d\d?:\d\d?(?::\d\d?(?:\.\d+)?)?(?: ?[ap]m)?) ?(Z|UTC|GMT)?([-+]\d\d(?::?\d\d)?)?)?$',
             ['day', 'clock', 'utc', 'zone']
         )]
     ][1]
