@@ -19,17 +19,21 @@ type Parts struct {
 	Split
 	Calibration int `json:"calibration_questions"`
 	Evaluation  int `json:"evaluation_questions"`
+	// Open counts the evaluation part's other questions.
+	Open int `json:"open_questions"`
 }
 
-// parts requires the predictors, and something to fit on.
-func (s Split) parts(ctx context.Context, db *schema.DB, predictors ...string) (Parts, error) {
+// parts requires the predictors, something to fit on, and something to judge on. For stakes, open questions will do.
+func (s Split) parts(ctx context.Context, db *schema.DB, mayBeOpen bool, predictors ...string) (Parts, error) {
 	if err := requireSet(ctx, db, s.Set, predictors...); err != nil {
 		return Parts{}, err
 	}
-	parts, err := schema.One[Parts](ctx, db, `
-		SELECT count(DISTINCT question_id) FILTER (phase = 'calibration') AS calibration_questions, count(DISTINCT question_id) FILTER (phase = 'evaluation') AS evaluation_questions
-		FROM forecast_phases($1, nullif($2::VARCHAR, '')) WHERE outcome IS NOT NULL`, s.Set, s.At)
-	if parts.Split = s; err == nil && parts.Calibration == 0 && s.At != "" {
+	parts, err := schema.One[Parts](ctx, db, sql.Query("scoring/parts"), s.Set, s.At)
+	switch parts.Split = s; {
+	case err != nil || s.At == "":
+	case parts.Evaluation == 0 && (!mayBeOpen || parts.Open == 0):
+		err = fmt.Errorf("found no resolved question from the split %q on, wanted some to judge on: choose an earlier time or, in a set without times, an earlier question_id; ids sort as text, so 2016-8-15 comes after 2016-12-31", s.At)
+	case parts.Calibration == 0:
 		err = fmt.Errorf("found no resolved question before the split %q, wanted some to calibrate on: choose a later time or, in a set without times, a later question_id", s.At)
 	}
 	return parts, err
@@ -70,7 +74,7 @@ type Gap struct {
 // Council weighs a set's predictors. The gap is none, or the two between which to measure it.
 func Council(ctx context.Context, db *schema.DB, split Split, tau float64, gap []string) (report CouncilReport, err error) {
 	report.Tau = tau
-	if report.Parts, err = split.parts(ctx, db, gap...); err != nil {
+	if report.Parts, err = split.parts(ctx, db, false, gap...); err != nil {
 		return report, err
 	}
 	report.Scores, err = schema.Rows[CouncilScore](ctx, db,
@@ -92,7 +96,10 @@ type StakesReport struct {
 	Radius    float64 `json:"radius"`
 	// Coverage is the share of the evaluation part's outcomes that fell within the radius.
 	Coverage *float64 `json:"coverage"`
-	Stakes   []Stake  `json:"stakes"`
+	// Returns and PlainReturns are what the stakes and the plain ones came to on the resolved questions.
+	Returns      Returns `json:"returns"`
+	PlainReturns Returns `json:"plain_returns"`
+	Stakes       []Stake `json:"stakes"`
 }
 
 // Stake is a row of stakes.
@@ -106,11 +113,33 @@ type Stake struct {
 	Reason      string   `json:"reason"`
 	Outcome     *int     `json:"outcome"`
 	IsCovered   *bool    `json:"is_covered"`
+	Profit      *float64 `json:"profit"`
+	PlainProfit *float64 `json:"plain_profit"`
+}
+
+// Returns sums stakes as shares of one bankroll, without compounding.
+type Returns struct {
+	Won    int     `json:"won"`
+	Lost   int     `json:"lost"`
+	Staked float64 `json:"staked"`
+	Profit float64 `json:"profit"`
+}
+
+func (r *Returns) add(stake float64, profit *float64) {
+	switch {
+	case stake == 0 || profit == nil:
+		return
+	case *profit > 0:
+		r.Won++
+	default:
+		r.Lost++
+	}
+	r.Staked, r.Profit = r.Staked+stake, r.Profit+*profit
 }
 
 // Stakes sizes a stake for each question of the evaluation part, largest first.
 func Stakes(ctx context.Context, db *schema.DB, split Split, predictor, market string, alpha float64) (StakesReport, error) {
-	parts, err := split.parts(ctx, db, predictor, market)
+	parts, err := split.parts(ctx, db, true, predictor, market)
 	if err != nil {
 		return StakesReport{}, err
 	}
@@ -124,6 +153,10 @@ func Stakes(ctx context.Context, db *schema.DB, split Split, predictor, market s
 	}
 	report.Parts, report.Predictor, report.Market, report.Alpha = parts, predictor, market, alpha
 	report.Stakes, err = schema.Rows[Stake](ctx, db, "SELECT * EXCLUDE (radius) FROM "+stakes+" ORDER BY stake DESC, plain_stake DESC, question_id", args...)
+	for _, s := range report.Stakes {
+		report.Returns.add(s.Stake, s.Profit)
+		report.PlainReturns.add(s.PlainStake, s.PlainProfit)
+	}
 	return report, err
 }
 
@@ -152,7 +185,7 @@ type Signal struct {
 // Signals judges the signals in a table of question_id, signal and delta.
 func Signals(ctx context.Context, db *schema.DB, split Split, base, table string) (report SignalsReport, err error) {
 	report.Base = base
-	if report.Parts, err = split.parts(ctx, db, base); err != nil {
+	if report.Parts, err = split.parts(ctx, db, false, base); err != nil {
 		return report, err
 	}
 	call := "($1, $2, " + schema.Literal(table) + ", split := nullif($3::VARCHAR, ''))"

@@ -34,7 +34,7 @@ func (b Board) RestsOnHindcasts() bool {
 
 // Standing is a predictor's scores and its place.
 type Standing struct {
-	// Rank is 1 plus the number that did better on the questions shared with them; 0 if it shares none.
+	// Rank is its place by how many did better on the questions shared with them; 0 if it shares none.
 	Rank int `json:"rank,omitzero"`
 	schema.Scores
 	// Coverage is the share of the board's questions that it answered.
@@ -71,7 +71,7 @@ func scoreCapsules(ctx context.Context, db *schema.DB, by string) (Board, error)
 		SELECT if(is_hindcast, 'hindcast', 'live') AS part, * EXCLUDE (forecast_set, is_hindcast) FROM scoreboard_by_hindcast ORDER BY is_hindcast, brier, predictor`)
 	if board.By = by; by != "" && err == nil {
 		board.Parts, err = schema.Rows[PartScores](ctx, db, fmt.Sprintf(
-			"SELECT %s::VARCHAR AS part, * EXCLUDE (forecast_set, %[1]s) FROM %s ORDER BY part, brier, predictor", schema.Identifier(by), schema.Identifier("scoreboard_by_"+by)))
+			"SELECT %s::VARCHAR AS part, * EXCLUDE (forecast_set, %[1]s) FROM %s WHERE forecast_set = 'capsules' ORDER BY part, brier, predictor", schema.Identifier(by), schema.Identifier("scoreboard_by_"+by)))
 	}
 	return board, err
 }
@@ -141,4 +141,14 @@ func (b *Board) rank(references []schema.Comparison) {
 	slices.SortFunc(b.Standings, func(x, y Standing) int {
 		return cmp.Or(cmp.Compare(cmp.Or(x.Rank, unranked), cmp.Or(y.Rank, unranked)), cmp.Compare(x.Brier, y.Brier), cmp.Compare(x.Predictor, y.Predictor))
 	})
+	// So far a rank is 1 plus the defeats. Pairs share different questions, so those can come to 1, 1, 3, 3, 4, which are no places.
+	previous, place := 0, 0
+	for i := range b.Standings {
+		if standing := &b.Standings[i]; standing.Rank > 0 {
+			if standing.Rank != previous {
+				previous, place = standing.Rank, i+1
+			}
+			standing.Rank = place
+		}
+	}
 }

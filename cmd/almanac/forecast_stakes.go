@@ -1,7 +1,9 @@
 package main
 
 import (
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -46,21 +48,33 @@ Stakes are shares of a bankroll. On real markets most are zero. This places no o
 }
 
 func describeStakes(p *page, r scoring.StakesReport) {
-	stakes, staked := text.Table{Header: []string{"question", "probability", "price", "side", "stake", "plain half-Kelly", "reason"}}, 0
+	stakes, zeros := text.Table{Header: []string{"question", "probability", "price", "side", "stake", "plain half-Kelly", "profit"}}, map[string]int{}
 	for _, s := range r.Stakes {
-		side := "-"
-		if s.Side != nil {
-			side = *s.Side
-		}
 		if s.Stake > 0 {
-			staked++
+			stakes.Add(s.QuestionID, text.Score(&s.Probability), text.Score(s.Price), *s.Side, text.Score(&s.Stake), text.Score(&s.PlainStake), text.Score(s.Profit))
+		} else {
+			zeros[s.Reason]++
 		}
-		stakes.Add(s.QuestionID, text.Score(&s.Probability), text.Score(s.Price), side, text.Score(&s.Stake), text.Score(&s.PlainStake), s.Reason)
 	}
 	describeSplit(p, r.Parts)
 	p.field("Radius", "%s for %s", text.Score(&r.Radius), r.Predictor)
 	p.field("Coverage", "%s achieved, for an aim of %s", percent(r.Coverage), percent(new(1-r.Alpha)))
-	p.field("Staked", "%s of %s against %s; no orders are placed", text.Number(staked), text.Count(len(r.Stakes), "question"), r.Market)
-	p.blank()
-	p.table(stakes)
+	p.field("Staked", "%s of %s against %s; no orders are placed", text.Number(len(stakes.Rows)), text.Count(len(r.Stakes), "question"), r.Market)
+	for _, reason := range slices.Sorted(maps.Keys(zeros)) {
+		p.field("No stake", "%s: %s", text.Count(zeros[reason], "question"), reason)
+	}
+	describeReturns(p, "Result", r.Returns)
+	describeReturns(p, "Plain stakes", r.PlainReturns)
+	if len(stakes.Rows) > 0 {
+		p.blank()
+		p.table(stakes)
+	}
+}
+
+func describeReturns(p *page, label string, r scoring.Returns) {
+	if r.Won+r.Lost == 0 {
+		p.field(label, "nothing was staked on a resolved question")
+		return
+	}
+	p.field(label, "%+.4f of a bankroll, from %.4f staked: %s won, %s lost", r.Profit, r.Staked, text.Number(r.Won), text.Number(r.Lost))
 }

@@ -10,6 +10,7 @@ import (
 	pretty "github.com/jedib0t/go-pretty/v6/text"
 	"golang.org/x/term"
 
+	"almanac/exports/scorepage"
 	"almanac/internal/progress"
 	"almanac/internal/text"
 )
@@ -19,16 +20,21 @@ type page struct {
 	strings.Builder
 	// width is the terminal's, or 0 for a pipe.
 	width int
+	// blocks has its lines, paragraphs and tables again, for a document.
+	blocks []scorepage.Block
 }
 
 // linef adds a line.
 func (p *page) linef(format string, args ...any) {
-	p.WriteString(text.Clean(fmt.Sprintf(format, args...)) + "\n")
+	line := text.Clean(fmt.Sprintf(format, args...))
+	p.blocks = append(p.blocks, scorepage.Block{Paragraph: line})
+	p.WriteString(line + "\n")
 }
 
 // prose adds a paragraph, folded to fit the terminal.
 func (p *page) prose(paragraph string) {
 	paragraph = text.Clean(paragraph)
+	p.blocks = append(p.blocks, scorepage.Block{Paragraph: paragraph})
 	if p.width == 0 {
 		p.WriteString(paragraph + "\n")
 		return
@@ -45,7 +51,10 @@ func (p *page) field(label, format string, args ...any) {
 
 func (p *page) blank() { p.WriteString("\n") }
 
-func (p *page) table(t text.Table) { p.WriteString(t.Render(p.width)) }
+func (p *page) table(t text.Table) {
+	p.blocks = append(p.blocks, scorepage.Block{Table: &t})
+	p.WriteString(t.Render(p.width))
+}
 
 // reportOr is report for the result of a call that may have failed.
 func reportOr[T any](a *app, err error, result T, describe func(*page, T)) error {

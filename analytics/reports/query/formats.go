@@ -27,7 +27,7 @@ func (r *result) write(ctx context.Context, w io.Writer, o Options) error {
 	case "jsonl":
 		return r.copyTo(ctx, w, r.project(forJSON), "FORMAT json")
 	case "parquet":
-		return r.copyTo(ctx, w, r.project(forParquet), "FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 32768")
+		return r.writeParquet(ctx, w)
 	case "arrow":
 		return r.writeArrow(ctx, w)
 	case "markdown":
@@ -66,14 +66,6 @@ func forJSON(reference string, c column) string {
 		return fmt.Sprintf("CASE WHEN isfinite(%[1]s) THEN %[1]s END", reference)
 	}
 	return forText(reference, c)
-}
-
-// forParquet keeps sums of integers exact: the engine would write them as doubles.
-func forParquet(reference string, c column) string {
-	if c.Type == "HUGEINT" || c.Type == "UHUGEINT" {
-		return reference + "::DECIMAL(38, 0)"
-	}
-	return reference
 }
 
 // formula matches text that a spreadsheet would run. Numbers are not text, so a negative one is left alone.

@@ -14,7 +14,7 @@ imports AS (
     SELECT count(*) || ' ' || coalesce(max(epoch_us(imported_at)), 0) AS latest
     FROM (
         SELECT imported_at FROM store.imports WHERE $2 = 'imports.' || name
-        UNION ALL SELECT recorded_at FROM store.events WHERE action = 'forecast import' AND $2 LIKE 'forecast.%'
+        UNION ALL SELECT recorded_at FROM store.events WHERE action IN ('forecast import', 'forecast drop') AND $2 LIKE 'forecast.%'
     )
 )
 SELECT (sum(n) OVER earlier - n)::BIGINT AS first, (sum(n) OVER earlier)::BIGINT AS "end", digest || latest AS digest
