@@ -21,8 +21,8 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 )
 
-// FromParquet writes a Parquet file's rows as an Arrow IPC stream.
-func FromParquet(ctx context.Context, source parquet.ReaderAtSeeker, w io.Writer) error {
+// FromParquet writes a Parquet file's rows as an Arrow IPC stream, with the microseconds at these paths as durations.
+func FromParquet(ctx context.Context, source parquet.ReaderAtSeeker, w io.Writer, durations ...Path) error {
 	table, err := file.NewParquetReader(source)
 	if err != nil {
 		return err
@@ -36,9 +36,9 @@ func FromParquet(ctx context.Context, source parquet.ReaderAtSeeker, w io.Writer
 		return err
 	}
 	defer batches.Release()
-	writer := ipc.NewWriter(w, ipc.WithSchema(batches.Schema()))
-	_, err = arrio.Copy(writer, batches)
-	return errors.Join(err, writer.Close())
+	stated := withDurations(batches.Schema(), durations)
+	writer := ipc.NewWriter(w, ipc.WithSchema(stated))
+	return errors.Join(copyAs(ctx, writer, batches, stated), writer.Close())
 }
 
 // ToParquet rewrites an Arrow IPC file or stream as a Parquet file, and gives the schema that it had.

@@ -28,13 +28,17 @@ func SchemaWithDurations(source parquet.ReaderAtSeeker, durations []Path) (strin
 	if err != nil {
 		return "", err
 	}
-	var row arrow.DataType = arrow.StructOf(plain.Fields()...)
-	for _, path := range durations {
-		row = withDuration(row, path)
-	}
 	var encoded bytes.Buffer
-	err = ipc.NewWriter(&encoded, ipc.WithSchema(arrow.NewSchema(row.(*arrow.StructType).Fields(), nil))).Close()
+	err = ipc.NewWriter(&encoded, ipc.WithSchema(withDurations(plain, durations))).Close()
 	return base64.StdEncoding.EncodeToString(encoded.Bytes()), err
+}
+
+func withDurations(plain *arrow.Schema, durations []Path) *arrow.Schema {
+	fields := slices.Clone(plain.Fields())
+	for _, path := range durations {
+		fields[path[0]].Type = withDuration(fields[path[0]].Type, path[1:])
+	}
+	return arrow.NewSchema(fields, nil)
 }
 
 func withDuration(t arrow.DataType, path Path) arrow.DataType {

@@ -174,8 +174,12 @@ func (r *result) writeArrow(ctx context.Context, w io.Writer) error {
 	if err := os.Remove(spool.Name()); err != nil {
 		return err
 	}
-	if err := r.write(ctx, spool, Options{Format: "parquet"}); err != nil {
+	query, durations, err := r.portableQuery(ctx)
+	if err != nil {
 		return err
 	}
-	return arrowfile.FromParquet(ctx, spool, w)
+	if err := r.copyTo(ctx, spool, query, parquetOptions); err != nil {
+		return err
+	}
+	return arrowfile.FromParquet(ctx, spool, w, durations...)
 }

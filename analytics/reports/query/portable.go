@@ -19,21 +19,31 @@ import (
 // unportable matches the types that pandas, polars or datasets would misread or refuse, as the engine writes them in Parquet.
 var unportable = regexp.MustCompile(`INTERVAL|UUID|JSON|MAP\(|HUGEINT|UNION\(|VARIANT|BIT|BIGNUM|TIME WITH`)
 
-func (r *result) writeParquet(ctx context.Context, w io.Writer) error {
+const parquetOptions = "FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 32768"
+
+// portableQuery selects the rows in types that they all read, and says which integers are durations.
+func (r *result) portableQuery(ctx context.Context) (query string, durations []arrowfile.Path, err error) {
 	cells := make([]string, len(r.columns))
-	var durations []arrowfile.Path
 	for i, c := range r.columns {
 		cell := fmt.Sprintf("#%d", i+1)
 		if unportable.MatchString(c.Type) {
 			info, err := r.typeOf(ctx, cell)
 			if err != nil {
-				return fmt.Errorf("column %s: %w; cast it to VARCHAR", c.Name, err)
+				return "", nil, fmt.Errorf("column %s: %w; cast it to VARCHAR", c.Name, err)
 			}
 			cell = portable(cell, info, arrowfile.Path{i}, &durations)
 		}
 		cells[i] = cell + " AS " + schema.Identifier(c.Name)
 	}
-	query, options := "SELECT "+strings.Join(cells, ", ")+" FROM "+source, "FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 32768"
+	return "SELECT " + strings.Join(cells, ", ") + " FROM " + source, durations, nil
+}
+
+func (r *result) writeParquet(ctx context.Context, w io.Writer) error {
+	query, durations, err := r.portableQuery(ctx)
+	if err != nil {
+		return err
+	}
+	options := parquetOptions
 	if len(durations) > 0 {
 		// Parquet has no type for a duration. Its readers look for one in the Arrow schema, which the engine does not write.
 		var empty bytes.Buffer
