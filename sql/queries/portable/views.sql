@@ -137,4 +137,4 @@ CREATE VIEW rollup.level_totals AS FROM rollup.levels;
 
 -- An export has no imported forecasts.
 CREATE VIEW forecast.imported_scores AS
-SELECT '' AS part, '' AS predictor, 0e0 AS level, 0e0 AS probability, 0e0 AS reference, 0 AS outcome, 1 AS n WHERE false;
+SELECT '' AS part, '' AS predictor, 0e0 AS level, 0e0 AS probability, 0e0 AS reference, 0 AS outcome, 1 AS n, NULL::TIMESTAMPTZ AS resolved_at WHERE false;
