@@ -91,27 +91,28 @@ func (t *Table) whyNotData(r row, h header) string {
 	return ""
 }
 
-var (
-	totalLabel = regexp.MustCompile(`(?i)^(grand |sub-?)?totals?( ?[:(].*)?$`)
-	// These are names too, so their figures must bear them out.
-	summaryLabel = regexp.MustCompile(`(?i)^(.* totals?|totals? .*|totale|totaal|sum|summe|gesamt|all|overall|average|mean):?$`)
-)
+// summaryWords begin or end the label of a row of totals. They are names too, so its figures must bear them out.
+var summaryWords = []string{"total", "totals", "subtotal", "totale", "totaal", "sum", "summe", "gesamt", "all", "overall", "average", "mean"}
+
+// totalLabel matches those that are seldom anything else.
+var totalLabel = regexp.MustCompile(`(?i)^(grand |sub)?totals?(:| \(.*)?$`)
 
 func (r row) label() string { return r.cells[max(0, slices.IndexFunc(r.cells, isFilled))] }
 
-// isLabelledTotal says whether it has a word such as Total, and otherwise only numbers. It runs for every row, so the quick tests come first.
+// isLabelledTotal says whether it has a word such as Total, and otherwise only numbers.
 func (r row) isLabelledTotal() bool {
 	label := r.label()
-	if len(label) < 3 || len(label) > 40 || label[0] < 'A' || label[len(label)-1] >= '0' && label[len(label)-1] <= '9' {
-		return false
-	}
-	for _, cell := range r.cells {
-		if cell != label && cell != "" && cell[0] >= 'A' && lookOf(cell) != looksEmpty && lookOf(cell) != looksNumber {
-			return false
+	words := strings.TrimSuffix(label, ":")
+	first, _, _ := strings.Cut(words, " ")
+	last := words[strings.LastIndexByte(words, ' ')+1:]
+	for _, word := range summaryWords {
+		if len(word) == len(first) && strings.EqualFold(word, first) || len(word) == len(last) && strings.EqualFold(word, last) {
+			return !slices.ContainsFunc(r.cells, func(cell string) bool {
+				return cell != label && lookOf(cell) != looksEmpty && lookOf(cell) != looksNumber
+			})
 		}
 	}
-	return (totalLabel.MatchString(label) || summaryLabel.MatchString(label)) &&
-		!slices.ContainsFunc(r.cells, func(cell string) bool { return lookOf(cell) == looksDate })
+	return false
 }
 
 // isNote says whether it is a sentence alone, such as a source.

@@ -21,7 +21,7 @@ func (c Column) Label() string {
 	if c.statedType == "DOUBLE" || c.statedType == "FLOAT" || c.shape != nil && c.shape.kinds&^hasIntegers == hasFractions {
 		return fmt.Sprintf(`regexp_replace(%s, '\.0$', '')`, c.Value())
 	}
-	return "cell_label(" + c.Text() + ")"
+	return "cell_label(" + c.SQL + ")"
 }
 
 // Joined is an expression for several cells as one text, each as read gives it. A bar parts them, and is

@@ -147,6 +147,10 @@ func TestAColumnTakesATypeOnlyIfNothingIsLost(t *testing.T) {
 	testkit.Check(t, err)
 	testkit.Equal(t, "values in two files", i.rows(imported), "v: 1.1; 1.10")
 
+	imported, err = i.load(table.Request{}, "a", "v\n9007199254740993\n", "b", `{"v": 0.5}`)
+	testkit.Check(t, err)
+	testkit.Equal(t, "values in two formats", i.rows(imported), "v: 9007199254740993; 0.5")
+
 	chosen := func(name string) (table.Imported, error) {
 		return i.load(table.Request{Types: []table.TypeChoice{{Column: "Price", Type: name}}}, "f", "price\n2.5\n2.50\n")
 	}

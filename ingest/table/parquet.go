@@ -59,8 +59,11 @@ func (t *Table) readParquet(ctx context.Context, path string, stated *arrow.Sche
 		if stated.NumFields() == len(described) {
 			cell = meaning(cell, stated.Field(i).Type, features[stated.Field(i).Name])
 		}
-		if column.ColumnType == "JSON" { // values of mixed types, which are read as their text
+		switch column.ColumnType {
+		case "JSON": // values of mixed types, which are read as their text
 			cell += " ->> '$'"
+		case `"NULL"`: // a type that older clients cannot hold
+			cell += "::VARCHAR"
 		}
 		added := t.addColumn(column.ColumnName, Column{statedType: column.ColumnType})
 		cells, texts = append(cells, cell+" AS "+added.SQL), append(texts, "nullif("+added.SQL+"::VARCHAR, '')")

@@ -91,7 +91,8 @@ func (f fullReads) Read(p []byte) (n int, err error) {
 
 // anyLineEnd is bufio.ScanLines, but takes a CR alone too.
 func anyLineEnd(data []byte, atEOF bool) (int, []byte, error) {
-	if end := bytes.IndexAny(data, "\r\n"); end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
+	line, _, _ := bytes.Cut(data, []byte{'\n'})
+	if end := bytes.IndexByte(line, '\r'); end >= 0 && end+1 < len(line) {
 		return end + 1, data[:end], nil
 	}
 	return bufio.ScanLines(data, atEOF)

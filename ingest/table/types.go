@@ -3,9 +3,7 @@ package table
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"almanac/schema"
@@ -25,10 +23,12 @@ type field struct {
 	columns map[*Table]Column
 	// looks holds what its untyped cells look like, for each file that has any.
 	looks []looks
-	// read gives an untyped column's expression. Nil leaves it as text.
-	read    func(Column) string
+	// sqlType is that of its untyped cells, and times how they are written if they are times.
 	sqlType string
-	whyKept string
+	times   timeFigures
+	// jsonType is that of its JSON values. It is empty if they stay text.
+	jsonType string
+	whyKept  string
 	// choice is the user's type.
 	choice string
 }
@@ -112,15 +112,10 @@ func (f *field) settle() {
 			f.keep("%s is finer than a microsecond", seen.Fine)
 		}
 	}
-	f.read = map[string]func(Column) string{
-		"BOOLEAN": func(c Column) string { return "try_cast(" + c.SQL + " AS BOOLEAN)" },
-		"BIGINT":  func(c Column) string { return "cell_number(" + c.SQL + ")::BIGINT" },
-		"DOUBLE":  func(c Column) string { return "cell_number(" + c.SQL + ")::DOUBLE" },
-	}[f.sqlType]
 }
 
 func (f *field) keep(why string, values ...any) {
-	f.sqlType, f.read, f.whyKept = "VARCHAR", nil, fmt.Sprintf(why, values...)
+	f.sqlType, f.jsonType, f.whyKept = "VARCHAR", "", fmt.Sprintf(why, values...)
 }
 
 // findTypes gives each field of untyped cells the type that loses no digit and merges no two values, if there is one.
@@ -134,9 +129,15 @@ func findTypes(ctx context.Context, db *schema.DB, tables []*Table, fields []*fi
 	}
 	for _, f := range fields {
 		f.settle()
+		f.settleJSON(tables)
 	}
 	if err := checkFractions(ctx, db, tables, fields); err != nil {
 		return err
+	}
+	for _, f := range fields {
+		if err := f.checkIntegers(ctx, db, tables); err != nil {
+			return err
+		}
 	}
 	times, err := survey[timeFigures](ctx, db, tables, fields, sql.Query("table/time_figures"), func(f *field) bool { return f.sqlType == "DATE" || f.sqlType == "TIMESTAMPTZ" })
 	for _, seen := range times {
@@ -145,12 +146,8 @@ func findTypes(ctx context.Context, db *schema.DB, tables []*Table, fields []*fi
 			f.sqlType = "VARCHAR"
 		case seen.isAmbiguous():
 			f.keep("nothing shows which figure is the day")
-		case seen.IsISO:
-			f.read = func(c Column) string { return fmt.Sprintf("try_cast(%s AS %s)", c.SQL, f.sqlType) }
 		default:
-			f.read = func(c Column) string {
-				return fmt.Sprintf("cell_time(%s, %t)::%s", c.Value(), seen.DayFirst, f.sqlType)
-			}
+			f.times = seen
 		}
 	}
 	return err
@@ -185,74 +182,51 @@ func checkFractions(ctx context.Context, db *schema.DB, tables []*Table, fields 
 	return err
 }
 
-// jsonType is the type of the field's JSON values in all files. It is empty if they stay text.
-func (f *field) jsonType(tables []*Table) string {
+// settleJSON takes the type that holds the JSON values of every file.
+func (f *field) settleJSON(tables []*Table) {
 	all := &shape{}
 	for _, t := range tables {
 		if column := f.columns[t]; column.shape != nil {
 			all.merge(column.shape)
 		}
 	}
-	name, changed := all.sqlType()
-	if changed != "" && all.kinds&hasStrings == 0 {
-		f.whyKept = fmt.Sprintf("%.80s has too many digits", changed)
+	switch name, changed := all.sqlType(); {
+	case changed != "" && all.kinds&hasStrings == 0:
+		f.keep("%.80s has too many digits", changed)
+	case name != "JSON" && name != "VARCHAR":
+		f.jsonType = name
 	}
-	if changed != "" || name == "JSON" || name == "VARCHAR" {
-		return ""
-	}
-	return name
 }
 
-// expression is empty for a spreadsheet's spare column.
-func (f *field) expression(c Column, jsonType string) string {
-	switch {
-	case c.isUntyped() && c.Name == "" && len(f.looks) == 0:
-		return ""
-	case c.isUntyped() && f.read != nil:
-		return f.read(c)
-	case c.shape != nil && strings.ContainsAny(jsonType, "(["): // a cast would require every key
-		structure, _ := json.Marshal(jsonType) // text always has a JSON form
-		return fmt.Sprintf("json_transform(%s, %s)", c.SQL, schema.Literal(string(structure)))
-	case c.shape != nil && jsonType != "":
-		return c.SQL + "::" + jsonType
+// typeIn is the type that a file's column has, before the files are joined.
+func (f *field) typeIn(c Column) string {
+	if c.shape != nil {
+		return f.jsonType
 	}
-	return c.SQL
+	return cmp.Or(c.statedType, f.sqlType)
 }
 
-// typedQuery selects the rows of all tables, matching columns by name.
-func typedQuery(ctx context.Context, db *schema.DB, tables []*Table, choices []TypeChoice) (query string, kept []Kept, err error) {
-	fields := gather(tables)
-	if err := choose(fields, choices); err != nil {
-		return "", nil, err
-	}
-	if err := findTypes(ctx, db, tables, fields); err != nil {
-		return "", nil, err
-	}
-	cells := map[*Table][]string{}
-	for _, f := range fields {
-		jsonType := f.jsonType(tables)
-		for _, t := range tables {
-			column, has := f.columns[t]
-			if !has {
-				continue
-			}
-			cell := f.expression(column, jsonType)
-			if f.choice != "" {
-				if cell, err = t.asChosen(ctx, column, f); err != nil {
-					return "", nil, err
-				}
-			}
-			if cell != "" {
-				cells[t] = append(cells[t], cell+" AS "+schema.Identifier(f.name))
-			}
-		}
-		if f.whyKept != "" && f.choice == "" {
-			kept = append(kept, Kept{f.name, f.whyKept})
+// checkIntegers finds one that would be rounded because another file holds the field as fractions.
+func (f *field) checkIntegers(ctx context.Context, db *schema.DB, tables []*Table) error {
+	var integers []string
+	firstInexact := int64(0)
+	for _, t := range tables {
+		switch column, has := f.columns[t]; {
+		case !has:
+		case f.typeIn(column) == "FLOAT":
+			firstInexact = 1 << 24
+		case f.typeIn(column) == "DOUBLE":
+			firstInexact = cmp.Or(firstInexact, 1<<53)
+		case strings.HasSuffix(f.typeIn(column), "INT") || strings.HasSuffix(f.typeIn(column), "INTEGER"):
+			integers = append(integers, fmt.Sprintf("SELECT try_cast(%s AS HUGEINT) AS n FROM %s", column.SQL, t.Relation))
 		}
 	}
-	var selects []string
-	for _, t := range slices.DeleteFunc(slices.Clone(tables), func(t *Table) bool { return len(cells[t]) == 0 }) {
-		selects = append(selects, "SELECT "+strings.Join(cells[t], ", ")+" FROM "+t.Relation)
+	if firstInexact == 0 || len(integers) == 0 {
+		return nil
 	}
-	return strings.Join(selects, " UNION ALL BY NAME "), kept, nil
+	found, err := schema.One[string](ctx, db, "SELECT max(n)::VARCHAR FROM ("+strings.Join(integers, " UNION ALL ")+") WHERE abs(n) >= ?", firstInexact)
+	if found != "" {
+		f.keep("%s has too many digits", found)
+	}
+	return err
 }

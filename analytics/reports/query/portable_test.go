@@ -43,7 +43,7 @@ func TestPandasPolarsAndDatasetsReadTheSameValues(t *testing.T) {
 		testkit.Check(t, db.Close())
 		testkit.WriteFile(t, filepath.Join(dir, format), written.Bytes())
 	}
-	command := exec.CommandContext(t.Context(), python, "-c", readers, filepath.Join(dir, "parquet"), filepath.Join(dir, "arrow"), dir)
+	command := exec.CommandContext(t.Context(), python, "-c", readers, filepath.Join(dir, "parquet"), filepath.Join(dir, "arrow"), t.TempDir())
 	command.Env = append(command.Environ(), "HF_HUB_OFFLINE=1", "HF_HOME="+dir)
 	said, err := command.CombinedOutput()
 	testkit.Equal(t, string(said), err, nil)

@@ -9,5 +9,5 @@ SELECT
     CASE WHEN NOT (is_named AND $2) THEN if(status = 'void', 2, outcome) END::TINYINT AS outcome,
     CASE WHEN NOT (is_named AND $3) THEN resolved_at END AS resolved_at,
     CASE WHEN NOT (is_named AND $4) THEN question_group END AS question_group
-FROM (SELECT *, question_id IN (SELECT question_id FROM incoming) AS is_named FROM held)
+FROM (SELECT *, question_id IN (SELECT question_id FROM incoming WHERE $1 OR $2 OR $3 OR $4) AS is_named FROM held)
 WHERE is_named OR NOT $1

@@ -12,8 +12,11 @@ CREATE OR REPLACE TEMP MACRO cell_value(cell) AS
 CASE WHEN NOT regexp_matches(cell::VARCHAR, '(?i)^\s*(#?n/?a|nan|null|none|\\N|[-–—.])\s*$') THEN cell_text(cell) END;
 
 -- Only text beyond ASCII can be typed in two ways that look alike.
-CREATE OR REPLACE TEMP MACRO cell_label(text) AS
-CASE WHEN strlen(text) = length(text) THEN text ELSE nullif(trim(nfc_normalize(regexp_replace(regexp_replace(text, '[\x{200b}\x{feff}]', '', 'g'), '\p{Zs}', ' ', 'g'))), '') END;
+CREATE OR REPLACE TEMP MACRO cell_label(cell) AS
+CASE
+    WHEN strlen(cell::VARCHAR) = length(cell::VARCHAR) THEN cell_text(cell)
+    ELSE cell_text(nfc_normalize(regexp_replace(regexp_replace(cell::VARCHAR, '[\x{200b}\x{feff}]', '', 'g'), '\p{Zs}', ' ', 'g')))
+END;
 
 -- For a column that is known to hold only numbers and marks of a missing value. It is short, since a table may have thousands.
 CREATE OR REPLACE TEMP MACRO cell_number(cell) AS
