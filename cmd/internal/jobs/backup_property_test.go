@@ -81,7 +81,7 @@ func (l *life) importTable() {
 	}
 	testkit.WriteFile(l, file, []byte(rows.String()))
 	_, err := jobs.LoadTable(l.Context(), l.Env, file, func(db *schema.DB, source table.Source) (table.Imported, error) {
-		return table.Import(l.Context(), db, source, name, true)
+		return table.Import(l.Context(), db, source, table.Request{Table: name, MayReplace: true})
 	})
 	testkit.Check(l, err)
 }
