@@ -34,8 +34,6 @@ func (v visit) figures(query string) string {
 	return strings.TrimSpace(strings.ReplaceAll(rows, `"`, ""))
 }
 
-const cells = "[...e.cells].map(c => c.textContent).join(' ')"
-
 func TestTheSiteInABrowser(t *testing.T) {
 	t.Parallel()
 	b := newBrowser(t)
@@ -226,7 +224,7 @@ func (v visit) requireSubject(name string) {
 	address := v.all("#found li:first-child a", "e.href")
 	v.open(address, 375)
 	v.read("for (let more; !(more = readings.nextElementSibling).hidden;) more.click(); ''")
-	testkit.Equal(v, "the subject's predictions", v.all("#readings tbody tr", cells), v.figures(`
+	testkit.Equal(v, "the subject's predictions", v.all("#readings tbody tr", "[...e.cells].map(c => c.textContent).join(' ')"), v.figures(`
 		SELECT printf('%s %s %.1f%% %s', strftime(observed_at, '%Y-%m-%d %H:%M'), state, 100 * probability,
 			CASE outcome WHEN 1 THEN 'stayed' WHEN 0 THEN 'changed to ' || next_state ELSE status END)
 		FROM history WHERE timeline_id = '`+address[len(address)-32:]+`' ORDER BY observed_at DESC`))
