@@ -99,7 +99,7 @@ var questions = map[string]string{
 	"measurement.cross_runtime_reproduction": "whether a model’s results come out the same on another runtime",
 	"measurement.cross_ledger_supply":        "what evidence there is for a token’s supply on a ledger",
 	"measurement.self_parity":                "whether others’ listings of the publisher’s offerings agree with its own",
-	"measurement.public_signal":              "whether a public figure could be read",
+	"measurement.public_signal":              "whether a statistic could be read",
 }
 
 // Question is what observations of a kind ask, if that is known. An owner's kind may mean anything.
