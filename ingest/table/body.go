@@ -48,7 +48,7 @@ func (t *Table) copyBody(rows iter.Seq[row], h header, to *textCopy) error {
 			t.Reading.passOver(r.line, why)
 		} else if r.line == h.line {
 			continue
-		} else if !t.options.KeepsAll && len(h.names) > 1 && to.rows > 0 && (r.isLabelledTotal() || isApart && r.isNote()) {
+		} else if !t.options.KeepsAll && len(h.names) > 1 && to.rows > 0 && (r.isLabelledTotal() || isApart && r.isNote() || r.cells[0] == codeFence) {
 			foot = append(foot, r.clone())
 		} else if err := keep(append(foot, r)...); err != nil {
 			return err
@@ -114,6 +114,9 @@ func (r row) isLabelledTotal() bool {
 	}
 	return false
 }
+
+// codeFence ends a table that was pasted from Markdown.
+const codeFence = "```"
 
 // isNote says whether it is a sentence alone, such as a source.
 func (r row) isNote() bool {

@@ -191,7 +191,8 @@ var unit = regexp.MustCompile(`^([(\[].*[)\]]|(` + unitName + `)(\^?-?[1-3²³])
 
 func isUnits(r row, below []row) bool {
 	words, _ := contrast(r, below)
-	return len(words) > 0 && !r.holdsValue() && !slices.ContainsFunc(words, func(word string) bool { return !unit.MatchString(word) })
+	isDashes := strings.Trim(strings.Join(r.cells, ""), "-") == "" // no unit in any column, or a ruled line
+	return isDashes && len(r.cells) > 1 || len(words) > 0 && !r.holdsValue() && !slices.ContainsFunc(words, func(word string) bool { return !unit.MatchString(word) })
 }
 
 // isSeries says whether numbers are of the kind that head columns: rising years, or places counted from 0.

@@ -87,6 +87,7 @@ func TestTheHeaderIsFoundOrAskedFor(t *testing.T) {
 		{"who,age\nAnn,unknown\nBo,3\nCy,4\n", "who,age: Ann,unknown; Bo,3; Cy,4 [line 1]"},
 		{"who\nLee, Ann\nMay, Bo\n", "!line 1 or line 2"},
 		{"id,len,v\n,m,km/h\na,1,2\nb,3,4\n", "id,len,v: a,1,2; b,3,4 [line 1; passed over line 2 (units)]"},
+		{"```csv\nid,n\n,-\na,1\nb,2\nc,3\n```\n", "id,n: a,1; b,2; c,3 [line 2; passed over line 1 (title), line 3 (units), line 7 (note)]"},
 		{"id,n\na,1\nb,2\nTotal,3\n\nSource: our own count\n", "id,n: a,1; b,2 [line 1; passed over line 4 (totals), line 6 (note)]"},
 		{"id,n\nShell,1\nBP,2\nTotal,7\n", "!line 4: found \"Total\""},
 		{"id,n\nShell,1\nTotal,7\nAll,2\n", "!line 3: found \"Total\""},
