@@ -5,7 +5,7 @@ CREATE SCHEMA rollup;
 
 CREATE TABLE rollup.timelines (run_id INTEGER NOT NULL, subject_key INTEGER NOT NULL, timeline_id VARCHAR NOT NULL);
 
--- last_key is the spell's last capsule, and next_key the one that ended it.
+-- last_key is the spell's last capsule, and next_key the one that ended it; each arrived in the run beside it.
 CREATE TABLE rollup.spells (
     subject_key INTEGER NOT NULL,
     state VARCHAR NOT NULL,
@@ -14,8 +14,10 @@ CREATE TABLE rollup.spells (
     n_observations BIGINT NOT NULL,
     last_observed_at TIMESTAMPTZ NOT NULL,
     last_key BIGINT NOT NULL,
+    last_run_id INTEGER NOT NULL,
     next_state VARCHAR,
-    next_key BIGINT
+    next_key BIGINT,
+    next_run_id INTEGER
 );
 
 CREATE TABLE rollup.waiting (

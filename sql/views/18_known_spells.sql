@@ -10,10 +10,14 @@ seen AS NOT MATERIALIZED (
     SELECT subject_key, timeline_id, kind, subject_id, facet FROM store.timelines SEMI JOIN store.known_runs USING (run_id)
 ),
 -- One that no run has seen gets a key below all others.
-waiting_subjects AS MATERIALIZED (
+keyed AS (
     SELECT coalesce(subject_key, -row_number() OVER ())::INTEGER AS subject_key, waiting.*
     FROM (SELECT DISTINCT timeline_id, kind, subject_id, facet FROM waiting_readings) AS waiting
     LEFT JOIN seen USING (timeline_id)
+),
+-- Most often there are none. The list makes the engine plan for few, where it would plan for all of history.
+waiting_subjects AS MATERIALIZED (
+    SELECT unnest(list(keyed), recursive := true) FROM keyed
 ),
 spell_readings AS NOT MATERIALIZED (
     SELECT subject_key, capsule_key, run_id, observed_at, state
@@ -21,7 +25,7 @@ spell_readings AS NOT MATERIALIZED (
     WHERE getvariable('as_of') IS NOT NULL
     UNION ALL
     SELECT subject_key, capsule_key, run_id, observed_at, state
-    FROM store.reactions SEMI JOIN waiting_subjects USING (subject_key)
+    FROM store.reactions JOIN waiting_subjects USING (subject_key)
     UNION ALL
     SELECT subject_key, capsule_key, 2147483647, observed_at, state
     FROM waiting_readings JOIN waiting_subjects USING (timeline_id)

@@ -9,20 +9,30 @@
 --   cutoff: The cutoff of the run in which it arrived.
 --   probability: PREDICTED: the published probability that from_state would stay, so the higher, the more surprising. Null unless it was frozen before capsule_id arrived.
 CREATE VIEW state_changes AS
+WITH both_ends AS (
+    SELECT spell.*, cutoff, unnest([last_key, next_key]) AS capsule_key
+    FROM store.known_spells() AS spell
+    LEFT JOIN store.known_runs ON run_id = next_run_id
+    WHERE ended_at IS NOT NULL
+),
+-- All is looked up in one join: in a second, the engine would hash every capsule.
+facts AS (
+    SELECT capsule_key, capsule_id AS id FROM store.capsules
+    UNION ALL BY NAME
+    SELECT capsule_key, probability FROM store.known_published
+)
 SELECT
     kind, subject_id, facet,
     state AS from_state,
     next_state AS to_state,
     ended_at AS observed_at,
     last_observed_at AS previous_observed_at,
-    capsule.capsule_id,
+    any_value(id) FILTER (capsule_key = next_key) AS capsule_id,
     timeline_id,
-    previous.capsule_id AS previous_capsule_id,
-    utc_date(arrival.cutoff) AS day,
-    arrival.cutoff,
-    CASE WHEN given.cutoff < arrival.cutoff OR arrival.cutoff IS NULL THEN given.probability END AS probability
-FROM store.known_spells()
-LEFT JOIN store.known_published AS arrival ON arrival.capsule_key = next_key
-LEFT JOIN store.known_published AS given ON given.capsule_key = last_key
-JOIN (SELECT capsule_key, capsule_id FROM store.capsules) AS capsule ON capsule.capsule_key = next_key
-JOIN (SELECT capsule_key, capsule_id FROM store.capsules) AS previous ON previous.capsule_key = last_key;
+    any_value(id) FILTER (capsule_key = last_key) AS previous_capsule_id,
+    utc_date(cutoff) AS day,
+    cutoff,
+    any_value(probability) FILTER (capsule_key = last_key AND last_run_id < next_run_id) AS probability
+FROM both_ends
+JOIN facts USING (capsule_key)
+GROUP BY kind, subject_id, facet, state, next_state, ended_at, last_observed_at, timeline_id, cutoff;

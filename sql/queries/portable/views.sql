@@ -106,7 +106,7 @@ FROM comparisons('moments'), (SELECT count(timeline_id) = count(*) AS is_whole F
 -- What the rest, which are a warehouse's own statements, read. Here a capsule's key is its id, and a subject's is its timeline's.
 CREATE VIEW store.capsules AS SELECT capsule_id AS capsule_key, capsule_id FROM files.reactions;
 CREATE VIEW store.known_capsules AS FROM main.capsules WHERE body IS NOT NULL;
-CREATE VIEW store.known_published AS SELECT capsule_id AS capsule_key, cutoff, probability FROM store.frozen;
+CREATE VIEW store.known_published AS SELECT capsule_id AS capsule_key, probability FROM store.frozen;
 
 CREATE MACRO store.open_predictions() AS TABLE
 SELECT capsule_id AS capsule_key, probability, closes_at

@@ -13,11 +13,11 @@ repeated_times AS MATERIALIZED (
     HAVING count(*) > 1
 ),
 observations AS (
-    SELECT subject_key, observed_at, state, capsule_key
+    SELECT subject_key, observed_at, state, capsule_key, run_id
     FROM timed_readings
     ANTI JOIN repeated_times USING (subject_key, observed_at)
     UNION ALL
-    SELECT subject_key, observed_at, min(state), arg_min(capsule_key, capsule_id)
+    SELECT subject_key, observed_at, min(state), arg_min(capsule_key, capsule_id), min(run_id)
     FROM (FROM timed_readings SEMI JOIN repeated_times USING (subject_key, observed_at, run_id))
     JOIN (SELECT capsule_key, capsule_id FROM query_table(ids)) USING (capsule_key)
     GROUP BY subject_key, observed_at
@@ -31,7 +31,8 @@ spell_ends AS (
         first_value(observed_at) OVER timeline AS first_observed_at,
         lead(observed_at) OVER timeline AS ended_at,
         lead(state) OVER timeline AS next_state,
-        lead(capsule_key) OVER timeline AS next_key
+        lead(capsule_key) OVER timeline AS next_key,
+        lead(run_id) OVER timeline AS next_run_id
     FROM observations
     WINDOW timeline AS (PARTITION BY subject_key ORDER BY observed_at)
     QUALIFY next_state IS DISTINCT FROM state
@@ -44,7 +45,9 @@ SELECT
     place - lag(place, 1, 0) OVER timeline AS n_observations,
     observed_at AS last_observed_at,
     capsule_key AS last_key,
+    run_id AS last_run_id,
     next_state,
-    next_key
+    next_key,
+    next_run_id
 FROM spell_ends
 WINDOW timeline AS (PARTITION BY subject_key ORDER BY observed_at);

@@ -13,7 +13,7 @@ spell_readings AS (
     UNION ALL
     SELECT subject_key, capsule_key, run_id, observed_at, state FROM earlier_reactions SEMI JOIN restated USING (subject_key)
     UNION ALL
-    SELECT subject_key, last_key, 0, last_observed_at, state FROM carried_on
+    SELECT subject_key, last_key, last_run_id, last_observed_at, state FROM carried_on
 )
 SELECT spell.* REPLACE (
     coalesce(carried_on.started_at, spell.started_at) AS started_at,
