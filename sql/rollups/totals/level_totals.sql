@@ -1,4 +1,5 @@
 -- One row per predictor, warm flag, level and bin: the sums of all that was scored.
-SELECT * EXCLUDE (part)
+SELECT named.predictor, running_levels.* EXCLUDE (part, predictor)
 FROM running_levels
+JOIN predictor_numbers AS named ON number = running_levels.predictor
 WHERE part = (SELECT max(run_id) FROM runs);

@@ -1,9 +1,10 @@
--- One row per run (the part), predictor, warm flag, level and bin: the sums of all that was scored up to and in that run.
+-- One row per run (the part), predictor by its number, warm flag, level and bin: the sums of all that was scored up to and in that run.
 -- A level's sums are taken only in the runs that add to it, and are repeated for the runs up to the next of those.
 WITH added AS (
-    SELECT run_id, predictor, is_warm, level, bin, sum(COLUMNS('^(n|s|certain_misses|.*_sum)$'))
+    SELECT run_id, number AS predictor, is_warm, level, bin, sum(COLUMNS('^(n|s|certain_misses|.*_sum)$'))
     FROM (SELECT first_run() AS run_id, * FROM earlier_level_totals UNION ALL BY NAME FROM levels)
-    GROUP BY run_id, predictor, is_warm, level, bin
+    JOIN predictor_numbers USING (predictor)
+    GROUP BY run_id, number, is_warm, level, bin
 ),
 running AS (
     SELECT

@@ -5,10 +5,10 @@
 WITH all_runs AS (
     SELECT run_id, predictors FROM earlier_runs UNION ALL SELECT run_id, predictors FROM runs
 ),
--- Numbers sort faster than names.
 judged AS MATERIALIZED (
-    SELECT roster, seat, reference_seat, predictor, (dense_rank() OVER (ORDER BY predictor))::SMALLINT AS number
+    SELECT roster, seat, reference_seat, number
     FROM seats('all_runs')
+    JOIN predictor_numbers USING (predictor)
     WHERE run_id = roster AND seat <> reference_seat
 ),
 differences AS MATERIALIZED (
@@ -57,7 +57,7 @@ added AS (
 so_far AS (
     SELECT 0 AS run_id, * FROM earlier_skill_moments
     UNION ALL BY NAME
-    FROM added JOIN (SELECT DISTINCT number, predictor AS predictor_a FROM judged) USING (number)
+    SELECT *, predictor AS predictor_a FROM added JOIN predictor_numbers USING (number)
 )
 SELECT
     runs.run_id AS part, predictor_a, 'reference' AS predictor_b, clustering,
