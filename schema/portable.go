@@ -35,6 +35,10 @@ func (db *DB) OpenExport(ctx context.Context, dir string, m *manifest.Manifest, 
 	if err := db.Exec(ctx, "SET VARIABLE export = ?", ExactPath(dir)); err != nil {
 		return err
 	}
+	// A query may call any formula, and the output formats do.
+	if err := db.Define(ctx, sql.BuiltIn().Of(sql.Macro), false); err != nil {
+		return err
+	}
 	return db.Exec(ctx, exportViews(m, isHeld))
 }
 
