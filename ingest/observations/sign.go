@@ -17,7 +17,10 @@ import (
 	"almanac/schema"
 )
 
-// signing writes rows as batches, one for each cutoff and kind, under an index for each cutoff.
+// maxBatch bounds the capsules of a batch, which is held whole while it is signed.
+const maxBatch = 100_000
+
+// signing writes rows as batches, each of one cutoff and kind, under an index for each cutoff.
 type signing struct {
 	wire.Signer
 	dir, adapter string
@@ -58,7 +61,7 @@ func (s *signing) signRows(ctx context.Context, db *schema.DB) error {
 		if err := rows.Scan(&at.asOf, &at.schema, &at.kind, &o.Subject, &o.ObservedAt, &o.State, &o.Claim); err != nil {
 			return err
 		}
-		if at != open {
+		if at != open || len(capsules) == maxBatch {
 			if err := s.finish(open, at, capsules); err != nil {
 				return err
 			}

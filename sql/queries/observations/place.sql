@@ -4,6 +4,8 @@
 -- read twice, at least half a period apart, is cut in the middle too: that is a monitor's jitter. A late row keeps its own cutoff,
 -- so that a rebuild can place it. Corrections come just after all that is signed, and join the next run; if what they
 -- correct has not arrived yet, an index without batches gives that a run first.
+DROP TABLE ready;
+DROP TABLE restated;
 CREATE TEMP TABLE placed AS
 WITH timed AS (
     SELECT
