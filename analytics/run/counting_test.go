@@ -12,6 +12,7 @@ import (
 	"almanac/internal/testkit"
 	"almanac/schema"
 	"almanac/schema/schematest"
+	"almanac/sql"
 )
 
 // grouping is a user's predictor of two rounds, the second of which groups by what the first has counted.
@@ -106,5 +107,27 @@ func TestNoLaterCapsuleChangesAnInputACountOrAProbability(t *testing.T) {
 				testkit.Equal(t, "differences in a replay", fmt.Sprint(replayed.Differences), "[]")
 			}
 		})
+	}
+}
+
+func TestContextMixAnswersAfterMillionsOfLikeOutcomes(t *testing.T) {
+	t.Parallel()
+	db := schematest.Warehouse(t, schema.Options{})
+	mix, _ := sql.BuiltIn().Find("context-mix/1")
+	plan, err := sql.PlanOf(mix.SQL)
+	testkit.Check(t, err)
+	for stayed, wanted := range map[string]float64{"1e8": 0.9999, "0": 0.0001} {
+		inputs := fmt.Sprintf(`
+			SELECT '' AS capsule_id, 1e8 AS all_n, 1e8 AS kind_n, 1e3 AS subject_state_n, 0 AS peer_n, 0 AS peer_s,
+				%[1]s AS all_s, %[1]s AS kind_s, %[1]s / 1e5 AS subject_state_s, 1 AS share_3`, stayed)
+		counted := func(round int) string {
+			columns := ""
+			for _, call := range plan[round].Calls {
+				columns += fmt.Sprintf("{'n': 1e8, 's': %s, 'brier': 0} AS %s, ", stayed, call.Column())
+			}
+			return "(SELECT " + columns + ")"
+		}
+		testkit.Equal(t, stayed+" stayed", schematest.Value[float64](t, db, "SELECT probability FROM ("+plan.Rows(len(plan), inputs, counted)+")"), wanted)
+		testkit.Equal(t, "the forecast that is counted", schematest.Value[bool](t, db, "SELECT mix BETWEEN 0 AND 1 FROM ("+plan.Rows(len(plan)-1, inputs, counted)+")"), true)
 	}
 }
