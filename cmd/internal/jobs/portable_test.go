@@ -25,7 +25,7 @@ func digestsQuery(views []string) string {
 	var digests []string
 	for _, view := range views {
 		digests = append(digests, fmt.Sprintf(
-			"SELECT '%[1]s ' || count(*) || ' ' || md5(coalesce(string_agg(line, '' ORDER BY line), '')) AS digest FROM (SELECT r::VARCHAR AS line FROM (SELECT * FROM %[1]s) AS r)", view))
+			"SELECT '%[1]s ' || count(*) || ' ' || coalesce(sum(('0x' || left(md5(line), 15))::BIGINT), 0) AS digest FROM (SELECT r::VARCHAR AS line FROM (SELECT * FROM %[1]s) AS r)", view))
 	}
 	return "SELECT string_agg(digest, chr(10) ORDER BY digest) FROM (" + strings.Join(digests, " UNION ALL ") + ")"
 }
