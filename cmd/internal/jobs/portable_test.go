@@ -40,13 +40,15 @@ func (o *operator) inExport(place, script string, look func(*schema.DB)) {
 
 // requireSameViews requires the same rows of the export as of the warehouse, now and as of each time.
 func (o *operator) requireSameViews(times ...time.Time) {
-	query := digestsQuery(exportedViews)
 	o.with(func(warehouse *schema.DB) {
-		o.inExport(o.out, query, func(export *schema.DB) {
+		o.inExport(o.out, "", func(export *schema.DB) {
 			for _, asOf := range append(times, time.Time{}) {
 				testkit.Check(o, warehouse.SetAsOf(o.Context(), asOf))
 				testkit.Check(o, export.SetAsOf(o.Context(), asOf))
-				testkit.Equal(o, fmt.Sprint("views as of ", asOf), schematest.Value[string](o, export, query), schematest.Value[string](o, warehouse, query))
+				for _, view := range exportedViews {
+					query := digestsQuery([]string{view})
+					testkit.Equal(o, fmt.Sprint(view, " as of ", asOf), schematest.Value[string](o, export, query), schematest.Value[string](o, warehouse, query))
+				}
 				testkit.Equal(o, "there are changes", schematest.RequireTimelines(o, export) > 0, true)
 			}
 		})
