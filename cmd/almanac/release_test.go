@@ -70,10 +70,11 @@ func TestANewVersionOfARuleIsOneNewFile(t *testing.T) {
 func TestANewColumnIsARuleAndAMigration(t *testing.T) {
 	t.Parallel()
 	file := func(path string) string { return string(testkit.ReadFile(t, "../../"+path)) }
-	const statuses, outcomes = "sql/views/16_known_statuses.sql", "sql/views/34_outcomes.sql"
+	const tables, statuses, outcomes = "schema/tables/20_runs.sql", "sql/views/16_known_statuses.sql", "sql/views/34_outcomes.sql"
 	ask, d := goOn(t, nextRelease(t, map[string]string{
 		"sql/rules/outcomes_v9.sql": replaced(t, sql.BuiltIn().Latest("outcomes").Text, "'scored' AS status,", "'scored' AS status, observation.observed_at - prediction.observed_at AS waited,"),
 		fmt.Sprintf("schema/migrations/%d/waited.sql", schema.FormatVersion+1): "ALTER TABLE store.outcomes ADD COLUMN waited INTERVAL;",
+		tables:   replaced(t, file(tables), "    outcome TINYINT\n);\nCREATE TABLE store.refusals", "    outcome TINYINT,\n    waited INTERVAL\n);\nCREATE TABLE store.refusals"),
 		statuses: replaced(t, file(statuses), "next_state,", "next_state, waited,"),
 		outcomes: replaced(t, file(outcomes), "    outcome,", "    outcome, epoch(waited) AS seconds_waited,"),
 	}))
