@@ -36,6 +36,7 @@ func (p *publication) interim(ctx context.Context, changes []change) (along []ch
 	if !isTouched {
 		return along, nil
 	}
+	p.remote.MadeBy = "" // until the last commit, the pages are not those that any release makes of these files
 	self, err := p.spoolManifest(p.remote)
 	return append(along, self), err
 }
