@@ -74,7 +74,7 @@ func frozenIn(t *testing.T, db *schema.DB, first, last int) (digests []string) {
 // a random cutoff and another history after it, in several loads, and gains the grouping on the way.
 func TestNoLaterCapsuleChangesAnInputACountOrAProbability(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(2) {
+	for seed := range testkit.Seeds(2) {
 		const runs = 20
 		random := rand.New(rand.NewPCG(seed, 3))
 		g, joins := randomGrouping(random), 2+random.IntN(4)

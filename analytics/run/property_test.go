@@ -124,11 +124,11 @@ func (h *unruly) requireSameAsOracle(t *testing.T, db *schema.DB) {
 // Each history is cut into loads of another size, so the steps see spans of several lengths.
 func TestRunsAgreeWithAnIndependentImplementation(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(5) {
+	for seed := range testkit.Seeds(5) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			h, db := newUnruly(t, seed, 26), schematest.Warehouse(t, afterwards)
-			for folders := range slices.Chunk(h.folders, []int{26, 13, 9, 7, 4}[seed]) {
+			for folders := range slices.Chunk(h.folders, []int{9, 26, 13, 7, 4}[seed]) {
 				load(t, db, h.dir, folders...)
 				runDue(t, db)
 			}
@@ -140,8 +140,8 @@ func TestRunsAgreeWithAnIndependentImplementation(t *testing.T) {
 // A warehouse that was given only the first days must equal, in every view, one that was given all and is asked as of then.
 func TestLaterCapsulesNeverChangeWhatWasKnown(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(3) {
-		h, known := newUnruly(t, 100+seed, 14), 3+4*int(seed)
+	for seed := range testkit.Seeds(3) {
+		h, known := newUnruly(t, 100+seed, 14), []int{7, 3, 11}[seed]
 		early, whole := schematest.Warehouse(t, afterwards), schematest.Warehouse(t, afterwards)
 		load(t, early, h.dir, h.folders[:known]...)
 		load(t, whole, h.dir)

@@ -26,7 +26,7 @@ type world struct {
 // forWorlds checks a property in a few seeded worlds.
 func forWorlds(t *testing.T, span time.Duration, property func(*testing.T, world)) {
 	t.Parallel()
-	for seed := range uint64(3) {
+	for seed := range testkit.Seeds(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			property(t, newWorld(t, seed, 300, span))

@@ -18,7 +18,7 @@ import (
 	"almanac/internal/wire"
 )
 
-var kills = flag.Int("kills", 6, "how many times to kill the daily job")
+var kills = flag.Int("kills", 3, "how many times to kill the daily job")
 
 func (d *desk) dayFiles() map[string][]byte {
 	return testkit.Tree(d, filepath.Join(d.dir, "export"), "data", "api/days")

@@ -143,6 +143,7 @@ func TestEachLimitJustUnderAndJustOver(t *testing.T) {
 }
 
 func TestOnlyTheDefaultMemoryLimitGivesWayToTheLargestCapsules(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	d, n := newDesk(t), 48
 	b := limitsPublisher.BatchOf("limits", testStart, "k", n, func(i int) synth.Capsule { return capsuleOfSize(fmt.Sprint(i), wire.MaxCapsuleBytes) })

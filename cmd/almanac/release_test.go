@@ -58,6 +58,7 @@ func goOn(t *testing.T, next string) (ask func(query string) string, d *desk) {
 }
 
 func TestANewVersionOfARuleIsOneNewFile(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	ask, _ := goOn(t, nextRelease(t, map[string]string{
 		"sql/rules/outcomes_v9.sql": replaced(t, sql.BuiltIn().Latest("outcomes").Text, "observation.state = prediction.state", "observation.state <> prediction.state"),
@@ -68,6 +69,7 @@ func TestANewVersionOfARuleIsOneNewFile(t *testing.T) {
 }
 
 func TestANewColumnIsARuleAndAMigration(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	file := func(path string) string { return string(testkit.ReadFile(t, "../../"+path)) }
 	const tables, statuses, outcomes = "schema/tables/20_runs.sql", "sql/views/16_known_statuses.sql", "sql/views/34_outcomes.sql"

@@ -171,6 +171,7 @@ func TestAnUpgradeKeepsWhatAKilledJobLeftInTheLog(t *testing.T) {
 }
 
 func TestAKilledUpgradeLosesNothing(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	digest, started := digestQuery(t, format1Views), time.Now()
 	withFormat1(t).must("almanac", "upgrade")

@@ -21,6 +21,25 @@ func Data(t testing.TB, path string) string {
 	return found
 }
 
+// IsLong says whether the slowest tests and cases are wanted too. With them the suite does not fit in a quarter of an hour.
+func IsLong() bool { return os.Getenv("ALMANAC_TEST_LONG") != "" }
+
+// Long skips the test unless IsLong.
+func Long(t testing.TB) {
+	t.Helper()
+	if !IsLong() {
+		t.Skip("slow: set ALMANAC_TEST_LONG=1")
+	}
+}
+
+// Seeds gives how many seeds a property test tries: all of them if IsLong, and otherwise one.
+func Seeds(all uint64) uint64 {
+	if IsLong() {
+		return all
+	}
+	return 1
+}
+
 // Env gives a variable that names something outside the repository, or skips the test.
 func Env(t testing.TB, name, meaning string) string {
 	t.Helper()

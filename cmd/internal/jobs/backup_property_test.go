@@ -36,6 +36,7 @@ type life struct {
 }
 
 func TestWhateverWasBackedUpCanBeRestored(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	for seed := range uint64(*lives) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

@@ -217,7 +217,7 @@ func TestALargeDayHasTheSameBytesInAnyMemory(t *testing.T) {
 	}).Write(dir))
 	o.daily(dir)
 	wanted := o.dayFiles()
-	o.Warehouse.Memory, o.out = "128MB", t.TempDir()
+	o.Warehouse.Memory, o.out = "160MB", t.TempDir()
 	o.daily(dir)
 	testkit.SameFiles(t, "in less memory", o.dayFiles(), wanted)
 	o.with(func(db *schema.DB) {

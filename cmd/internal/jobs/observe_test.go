@@ -1,7 +1,6 @@
 package jobs_test
 
 import (
-	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -21,8 +20,6 @@ import (
 	"almanac/schema"
 	"almanac/schema/schematest"
 )
-
-var publishAll = flag.Bool("publish-histories", false, "export and publish every real history, and not only one")
 
 // observer is an operator with an empty warehouse and no publisher's key.
 func observer(t *testing.T) *operator {
@@ -61,6 +58,9 @@ func TestEachRealHistoryScoresEveryPairAsAnotherProgramDid(t *testing.T) {
 		"mcp-registry": "0.012 0.0147", "nitter-uptime": "0.1082 0.1164", "ci-tests": "0.1339 0.1408", "rain": "0.1491 0.1662",
 	} {
 		t.Run(name, func(t *testing.T) {
+			if name == "rain" {
+				testkit.Long(t)
+			}
 			t.Parallel()
 			o := observer(t)
 			o.observe(testkit.Data(t, "histories/"+name+"/observations.csv.gz"), observations.Layout{})
@@ -70,7 +70,7 @@ func TestEachRealHistoryScoresEveryPairAsAnotherProgramDid(t *testing.T) {
 				WHERE ours.outcome IS DISTINCT FROM theirs.outcome`, testkit.Data(t, "histories/"+name+"/peers.csv.gz")), "0")
 			testkit.Equal(t, "Brier scores", o.value(
 				"SELECT string_agg(round(brier, 4), ' ' ORDER BY predictor) FROM scoreboard WHERE predictor IN ('climatology-hier/0.2', 'subject-hier/0.3')"), wanted)
-			if name != "mcp-registry" && !*publishAll {
+			if !testkit.IsLong() {
 				return
 			}
 			done, err := o.dailyTo(ours)
@@ -79,9 +79,7 @@ func TestEachRealHistoryScoresEveryPairAsAnotherProgramDid(t *testing.T) {
 			verified, err := o.Verify(t.Context(), ingest.Options{Sources: []string{"hf://datasets/" + ours.String()}})
 			testkit.Check(t, err)
 			testkit.Equal(t, "faults and capsules on the Hub", fmt.Sprint(verified.Faults, verified.Capsules), fmt.Sprint("[] ", done.Observed[0].Rows))
-			if *publishAll {
-				o.requireSameViews()
-			}
+			o.requireSameViews()
 			o.requireTimelinesHalfway()
 		})
 	}

@@ -91,6 +91,7 @@ func (w *world) requireWhole(repo hub.Repo) {
 }
 
 func TestDailyPublishesForDaysWithOrWithoutADisk(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	w, diskless := newWorld(t), hub.Repo{Owner: "us", Name: "diskless"}
 	steady, runner := w.operator(0), w.operator(0)

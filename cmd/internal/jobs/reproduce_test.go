@@ -127,6 +127,7 @@ func TestAnEditedExportIsCaughtAndMended(t *testing.T) {
 }
 
 func TestClaimsHoldAfterMoreDaysAndFailOnceAltered(t *testing.T) {
+	testkit.Long(t)
 	t.Parallel()
 	o, days := newOperator(t, ""), generate(t, 1, 5)
 	o.daily(days[:3]...)
