@@ -231,3 +231,15 @@ func TestARunnerWithoutADiskGoesOnUnderTheKeyThatItIsGiven(t *testing.T) {
 	testkit.Equal(t, "keys, scores and checked links", second.value(
 		"SELECT concat_ws(' ', (SELECT count(*) FROM store.keys), (SELECT count(outcome) FROM history), (SELECT count_if(chain_check = 'passed') FROM indexes))"), "1 1 1")
 }
+
+func TestALargeReadingIsSignedInSeveralBatchesOfOneRun(t *testing.T) {
+	t.Parallel()
+	testkit.Long(t)
+	var rows strings.Builder
+	for subject := range 100_001 {
+		fmt.Fprintf(&rows, "%d,%s,UP\n", subject, start.Format(time.DateTime))
+	}
+	o := observer(t)
+	o.observeText(header + rows.String())
+	testkit.Equal(t, "batches and capsules, by run", o.value("SELECT string_agg(n_batches || ' ' || n_capsules) FROM runs"), "2 100001")
+}
