@@ -1,101 +1,158 @@
-// Command bench times every command and public view on synthetic archives, and
-// prints the times beside what a user would do instead. Run it from the repository:
+// Command bench times every command and public view on inputs of several shapes, beside what a
+// user would do instead, and says which speed targets are met. Run it from the repository:
 //
-//	go run ./bench -shapes backlog -baseline verify_and_load.py -python PYTHON
+//	go run ./bench -main -shapes rain -models predict_with_models.py -python PYTHON
+//	go run ./bench -quick -growth -shapes hourly
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
-
-	"almanac/internal/synth"
 )
 
-// shape is one kind of archive. A day is 13,000 capsules of about 2 KB.
-type shape struct {
-	name string
-	synth.Archive
-	// everything also times the commands and views beyond the daily job's.
-	everything bool
-}
+// options are the command's flags.
+type options struct {
+	shapes                         string
+	seed                           uint64
+	scale                          float64
+	repeat                         int
+	isMainOnly, isQuick, hasGrowth bool
 
-var shapes = []shape{
-	{"backlog", synth.Archive{Days: 16, PerDay: 12_500}, false},
-	{"day", synth.Archive{Days: 1, PerDay: 13_000}, true},
-	{"month", synth.Archive{Days: 36, PerDay: 13_000}, true},
-	{"year", synth.Archive{Days: 365, PerDay: 13_000}, true},
-	{"small-batches", synth.Archive{Days: 16, PerDay: 12_500, BatchSize: 50}, false},
-	{"huge-batch", synth.Archive{Days: 1, PerDay: 1_000_000, OneKind: true}, false},
-	{"8kb", synth.Archive{Days: 8, PerDay: 13_000, Padding: 6000}, false},
+	program, keep            string
+	python, baseline, models string
+
+	// child is set when the benchmark starts itself.
+	child string
 }
 
 func main() {
-	if len(os.Args) == 3 && os.Args[1] == generateFlag {
-		if err := generateHere(context.Background(), os.Args[2]); err != nil {
-			log.Fatal(err)
-		}
-		return
-	}
-	if len(os.Args) == 2 && os.Args[1] == hubFlag {
-		serveHub()
-		return
-	}
-	var b bench
-	names := flag.String("shapes", "backlog,day,month,year,small-batches,huge-batch,8kb", "the archives to generate")
-	seed := flag.Uint64("seed", uint64(time.Now().Unix()%100_000), "the generator's seed")
-	flag.StringVar(&b.baseline, "baseline", "", "a Python script, run as SCRIPT ARCHIVE NEW.duckdb, to compare ingest with")
-	flag.StringVar(&b.python, "python", os.Getenv("ALMANAC_TEST_PYTHON"), "a Python that has duckdb")
-	flag.BoolVar(&b.quick, "quick", false, "leave out the commands that derive or send all history again")
+	log.SetFlags(0)
+	var o options
+	flag.StringVar(&o.shapes, "shapes", strings.Join(shapeNames(), ","), "the `names` of the inputs to time")
+	flag.Uint64Var(&o.seed, "seed", uint64(time.Now().Unix()%100_000), "the generators' seed")
+	flag.Float64Var(&o.scale, "scale", 1, "multiply each input's size by this `factor`; targets are judged only at 1")
+	flag.IntVar(&o.repeat, "repeat", 1, "do the main job so many `times`, and give the medians")
+	flag.BoolVar(&o.isMainOnly, "main", false, "time only the main job: from input to scoreboard and export, beside the scripts")
+	flag.BoolVar(&o.isQuick, "quick", false, "leave out the commands that derive, check or send all history again")
+	flag.BoolVar(&o.hasGrowth, "growth", false, "also time a tenth of each size, and print how time and memory grow")
+	flag.StringVar(&o.program, "program", "", "the almanac `binary` to time (default: build ./cmd/almanac)")
+	flag.StringVar(&o.keep, "keep", "", "work in a new folder inside this `folder`, and leave inputs, warehouses and exports there")
+	flag.StringVar(&o.python, "python", os.Getenv("ALMANAC_TEST_PYTHON"), "a `Python` that has duckdb, pandas and scikit-learn; without one, no script is timed")
+	flag.StringVar(&o.baseline, "baseline", "", "a Python `script`, run as SCRIPT ARCHIVE NEW.duckdb, to compare ingest with")
+	flag.StringVar(&o.models, "models", "", "a Python `script`, run as SCRIPT IN.csv.gz OUT.csv.gz logistic, to compare observe with")
+	flag.StringVar(&o.child, "child", "", "used by the benchmark itself, to write an input or serve a Hub")
 	flag.Parse()
-	if err := b.runAll(context.Background(), strings.Split(*names, ","), *seed); err != nil {
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := o.run(ctx)
+	stop()
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func (b *bench) runAll(ctx context.Context, names []string, seed uint64) error {
-	work, err := os.MkdirTemp("", "almanac-bench-")
+func (o options) run(ctx context.Context) error {
+	if flag.NArg() > 0 || !(o.scale > 0) || o.repeat < 1 {
+		return errors.New("wanted no arguments, a -scale above 0 and a -repeat of 1 or more")
+	}
+	chosen, err := shapesNamed(strings.Split(o.shapes, ","))
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(work)
-	if b.self, err = os.Executable(); err != nil {
+	switch o.child {
+	case hubChild:
+		serveHub()
+		return nil
+	case inputChild:
+		later := laterDays
+		if o.isMainOnly {
+			later = 0
+		}
+		description, err := chosen[0].write(ctx, o.seed, o.scale, later)
+		fmt.Print(description)
 		return err
 	}
-	b.program = filepath.Join(work, "almanac")
-	if output, err := exec.CommandContext(ctx, "go", "build", "-o", b.program, "./cmd/almanac").CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, output)
+	work, err := os.MkdirTemp(o.keep, "almanac-bench-")
+	if err != nil {
+		return err
 	}
-	if b.baseline != "" {
-		if b.baseline, err = filepath.Abs(b.baseline); err != nil {
+	if o.keep == "" {
+		defer os.RemoveAll(work)
+	} else {
+		defer fmt.Println("The files are in", work)
+	}
+	if err := o.findPrograms(ctx, work); err != nil {
+		return err
+	}
+	return o.timeShapes(ctx, chosen, work)
+}
+
+// findPrograms builds almanac if need be, and makes paths absolute, since each trial has a folder of its own.
+func (o *options) findPrograms(ctx context.Context, work string) (err error) {
+	if o.python == "" && o.baseline+o.models != "" {
+		return errors.New("-baseline and -models need -python")
+	}
+	if o.program == "" {
+		o.program = filepath.Join(work, "almanac")
+		if output, err := exec.CommandContext(ctx, "go", "build", "-o", o.program, "./cmd/almanac").CombinedOutput(); err != nil {
+			return fmt.Errorf("%w: %s", err, output)
+		}
+	}
+	if o.python != "" {
+		if o.python, err = exec.LookPath(o.python); err != nil {
 			return err
 		}
 	}
-	dailies := map[string]time.Duration{}
-	for _, name := range names {
-		i := slices.IndexFunc(shapes, func(s shape) bool { return s.name == name })
-		if i < 0 {
-			return fmt.Errorf("there is no shape %q", name)
+	for _, path := range []*string{&o.program, &o.python, &o.baseline, &o.models} {
+		if *path == "" {
+			continue
 		}
-		s := shapes[i]
-		s.Seed, s.Start = seed, time.Date(2025, 10, 1, 0, 0, 0, 0, time.UTC)
-		b.dir = filepath.Join(work, name)
-		if dailies[name], err = b.run(ctx, s); err != nil {
+		if *path, err = filepath.Abs(*path); err != nil {
 			return err
 		}
-		if err := os.RemoveAll(b.dir); err != nil {
-			return err
-		}
-	}
-	if dailies["year"] > 0 && dailies["month"] > 0 {
-		fmt.Printf("One more day takes %.2f times as long after a year as after 36 days.\n", dailies["year"].Seconds()/dailies["month"].Seconds())
 	}
 	return nil
+}
+
+// timeShapes goes on after a shape that fails, so that a long run keeps its other figures.
+func (o options) timeShapes(ctx context.Context, chosen []shape, work string) (failures error) {
+	var results []result
+	for _, s := range chosen {
+		r, err := o.timeShape(ctx, s, work)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", s.name, err))
+			continue
+		}
+		results = append(results, r)
+	}
+	if table := targetsTable(results, o.scale == 1); len(table.Rows) > 0 {
+		fmt.Print(table.Render(0))
+	}
+	return failures
+}
+
+func (o options) timeShape(ctx context.Context, s shape, work string) (r result, err error) {
+	r.shape, o.isMainOnly = s.name, o.isMainOnly || s.isMainOnly
+	if r.whole, err = o.try(ctx, s, o.scale, filepath.Join(work, s.name)); err != nil {
+		return r, err
+	}
+	if o.hasGrowth || s.isAboutGrowth && !o.isMainOnly {
+		if r.tenth, err = o.try(ctx, s, o.scale/10, filepath.Join(work, s.name+"-tenth")); err != nil {
+			return r, err
+		}
+		fmt.Printf("%s, from a tenth of the size to the whole:\n\n%s\n", s.name, growthTable(r.tenth, r.whole).Render(0))
+	}
+	return r, nil
 }

@@ -15,8 +15,6 @@ import (
 	"almanac/internal/hub/hubtest"
 )
 
-const hubFlag = "-hub"
-
 // outsideTests is the little that the test Hub asks of a test.
 type outsideTests struct{ testing.TB }
 
@@ -30,22 +28,21 @@ func serveHub() {
 	_, _ = io.Copy(io.Discard, os.Stdin)
 }
 
-// publish times sending the whole export, and then one more day of it. The Hub is a process of
-// its own, since it holds all that is published, and a child's peak memory is counted from its parent's.
-func (b *bench) publish(ctx context.Context, day string) {
-	hub := exec.CommandContext(ctx, b.self, hubFlag)
+// timePublishing times sending the whole export, and then one more day of it. The Hub holds all that it is sent in memory.
+func (t *trial) timePublishing(ctx context.Context, addDay func()) {
+	hub := exec.CommandContext(ctx, t.self, "-child", hubChild)
 	hub.Stderr = os.Stderr
 	input, inputErr := hub.StdinPipe()
 	output, outputErr := hub.StdoutPipe()
-	if b.failed(errors.Join(inputErr, outputErr)) || b.failed(hub.Start()) {
+	if t.failed(errors.Join(inputErr, outputErr)) || t.failed(hub.Start()) {
 		return
 	}
 	variables, err := bufio.NewReader(output).ReadString('\n')
-	b.failed(err)
-	b.env = strings.Fields(variables)
-	b.time(ctx, "publish, on loopback", "publish", "bench/almanac")
-	b.execute(ctx, b.program, "daily", day, "--show-subjects")
-	b.time(ctx, "publish, one more day", "publish", "bench/almanac")
-	b.env = nil
-	b.failed(errors.Join(input.Close(), hub.Wait()))
+	t.failed(err)
+	t.env = strings.Fields(variables)
+	t.time(ctx, "publish, on loopback", "publish", "bench/almanac")
+	addDay()
+	t.time(ctx, "publish, one more day", "publish", "bench/almanac")
+	t.env = nil
+	t.failed(errors.Join(input.Close(), hub.Wait()))
 }
