@@ -14,9 +14,9 @@ func auditCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "audit",
 		Short: "Look for rows that should not exist",
-		Long: `Run every audit on all history. A fault of ours blocks export and publish until
-it is acknowledged as an erratum, since frozen rows are never rewritten. The
-publisher's defects and stale data are reported, and block nothing.`,
+		Long: `Run every audit on all history. A fault in what Almanac derived blocks export and
+publish until it is acknowledged as an erratum, since frozen rows are never rewritten.
+Defects in the signed files, and stale data, are warnings and block nothing.`,
 		Example: `  almanac audit
   almanac audit --acknowledge --note "a disk fault; see run 41"`,
 		Args: cobra.NoArgs,
@@ -49,6 +49,6 @@ func describeAudit(p *page, r audit.Report) {
 		p.field("Erratum", "%s in run %d, %s", f.Audit, f.RunID, text.Count(f.Rows, "row"))
 	}
 	for _, f := range r.Defects {
-		p.field("Publisher's", "%s, %s, such as %s", f.Audit, text.Count(f.Rows, "row"), f.Example)
+		p.field("Warning", "%s, %s: %s", f.Audit, text.Count(f.Rows, "row"), f.Example)
 	}
 }

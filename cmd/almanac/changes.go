@@ -75,7 +75,7 @@ func describeChanges(p *page, r changes.Report) {
 		p.linef("%s arrived since %s.", text.Count(r.Total, "change"), text.Time(r.Since))
 	}
 	if r.WaitingBatches > 0 {
-		p.linef("Not counted: %s without a run; `almanac run` makes it.", text.Count(r.WaitingBatches, "batch", "batches"))
+		p.linef("Not counted: %s without a run; `almanac status` says what is due.", text.Count(r.WaitingBatches, "batch", "batches"))
 	}
 	for _, c := range r.Changes {
 		p.blank()

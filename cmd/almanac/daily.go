@@ -17,8 +17,9 @@ func dailyCommand(a *app) *cobra.Command {
 		Use:   "daily [SOURCE...]",
 		Short: "Ingest, run, export and, if asked, publish",
 		Long: `Ingest, run and export; with --publish, also publish. This is the one command
-to put in cron. Without sources it reads again those of ` + "`observe`" + `, in a warehouse which that
-made, and otherwise the publisher's two Hub archives and its site.
+to put in cron. If you name no source, a warehouse that ` + "`observe`" + ` made reads its
+tables again. Any other, or a new one, downloads from councilof.ai: its site and
+its two archives on the Hub.
 
 Neither a refused batch nor a source that fails stops it: it finishes the job, and
 then exits with status 3 or 1. With --publish and no warehouse, it first restores

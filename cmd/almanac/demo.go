@@ -1,6 +1,9 @@
 package main
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -9,6 +12,8 @@ import (
 	"almanac/cmd/internal/jobs"
 	"almanac/internal/text"
 )
+
+const demoDir = "almanac-demo"
 
 func demoCommand(a *app) *cobra.Command {
 	o := jobs.DemoOptions{Seed: 1}
@@ -28,7 +33,7 @@ scoreboard. Everything goes into one folder, whatever --db and ALMANAC_DB say.`,
 			return reportOr(a, err, done, describeDemo)
 		},
 	}
-	command.Flags().StringVar(&o.Dir, "dir", "almanac-demo", "the `folder` for the archive, the warehouse and the export")
+	command.Flags().StringVar(&o.Dir, "dir", demoDir, "the `folder` for the archive, the warehouse and the export")
 	command.Flags().IntVar(&o.Days, "days", 21, "how many days to generate")
 	command.Flags().IntVar(&o.PerDay, "per-day", 300, "how many capsules a day")
 	command.Flags().Uint64Var(&o.Seed, "seed", 1, "another seed gives other data")
@@ -57,7 +62,15 @@ func describeDemo(p *page, r jobs.DemoReport) {
 	p.linef("  almanac serve --out %s", shellWord(r.Export.Dir))
 }
 
-var plainWord = regexp.MustCompile(`^[\w./-]+$`)
+// pointToDemo helps someone who has run the demo, and then a command that finds no warehouse.
+func (a *app) pointToDemo() {
+	warehouse := filepath.Join(demoDir, "almanac.duckdb")
+	if _, err := os.Stat(warehouse); err == nil {
+		fmt.Fprintf(a.stderr, "To use the demo's: export ALMANAC_DB=%s\n", warehouse)
+	}
+}
+
+var plainWord = regexp.MustCompile(`^[\w.,/-]+$`)
 
 func shellWord(word string) string {
 	if plainWord.MatchString(word) {

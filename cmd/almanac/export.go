@@ -27,8 +27,8 @@ func exportCommand(a *app) *cobra.Command {
 		Use:   "export",
 		Short: "Write each day as Parquet and JSON, with the archive and the site",
 		Long: `Write the days that are missing or changed, after auditing their runs. Subjects
-are withheld unless their batch came from the publisher's site or an open Hub
-dataset, or was loaded with --show-subjects.`,
+are withheld unless they were loaded with --show-subjects, or their batch came from
+councilof.ai's site or an open Hub dataset.`,
 		Example: `  almanac export
   almanac export --out /srv/almanac --day 2026-10-01`,
 		Args: cobra.NoArgs,
@@ -49,6 +49,6 @@ func describeExport(p *page, r folder.Report) {
 			text.Number(r.FilesWritten), text.Count(r.Files, "file"), text.Bytes(r.Bytes))
 	}
 	if r.WithheldBatches > 0 {
-		p.field("Withheld", "the subjects of %s; to show them, ingest again with --show-subjects", text.Count(r.WithheldBatches, "batch", "batches"))
+		p.field("Withheld", "the subjects of %s; to show them, observe or ingest their source again with --show-subjects", text.Count(r.WithheldBatches, "batch", "batches"))
 	}
 }

@@ -85,6 +85,14 @@ type ageFlag struct{ time.Duration }
 
 func (f *ageFlag) Type() string { return "age" }
 
+// String is empty for a flag that is not set, so that help shows no default.
+func (f *ageFlag) String() string {
+	if f.Duration == 0 {
+		return ""
+	}
+	return f.Duration.String()
+}
+
 func (f *ageFlag) Set(value string) (err error) {
 	days, inDays := strings.CutSuffix(value, "d")
 	if inDays {

@@ -16,6 +16,7 @@ import (
 
 	"almanac/internal/fetch"
 	"almanac/internal/text"
+	"almanac/schema"
 )
 
 // The exit statuses, besides 0 for done.
@@ -61,6 +62,9 @@ func (a *app) exitStatus(command *cobra.Command, err error) int {
 		err = errors.New("interrupted; nothing that was committed is lost, and running it again will finish the work")
 	}
 	fmt.Fprintln(a.stderr, "almanac:", text.CleanLines(err.Error()))
+	if errors.Is(err, schema.ErrNoWarehouse) {
+		a.pointToDemo()
+	}
 	if _, isUsage := errors.AsType[usageError](err); isUsage || !a.hasStarted {
 		fmt.Fprintf(a.stderr, "See `%s --help`.\n", command.CommandPath())
 		return exitUsage

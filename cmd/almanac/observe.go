@@ -3,6 +3,7 @@ package main
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -24,7 +25,10 @@ From then on a bare ` + "`almanac daily`" + ` reads the source again. Repeating 
 A source is a file, a folder or a glob, local or under hf://datasets/OWNER/NAME, or -
 for standard input. Its columns are subject, observed_at, state and perhaps kind,
 unless you name others. With no column of times, each file is a snapshot: its time is
-the date in its name, or else when it was written. All that you say is remembered.`,
+the date in its name, or else when it was written.
+
+The source and its flags are remembered. Rows are never removed, so try out a choice
+of columns with a --db that you can delete.`,
 		Example: `  almanac observe checks.csv --subject host,port --time checked_at --state status
   almanac observe 'hf://datasets/OWNER/NAME/data/**/*.parquet' --subject endpoint --state verdict --show-subjects
   almanac observe --title "Our uptime" --license cc-by-4.0`,
@@ -115,7 +119,38 @@ func (a *app) listSources(command *cobra.Command, forgotten string) error {
 			p.linef("No source is remembered.")
 		}
 		for _, source := range sources {
-			p.field(map[bool]string{true: "Shown", false: "Withheld"}[source.IsShown], "%s %s", source.Address, strings.TrimSuffix(source.Layout.String(), "{}"))
+			p.field(map[bool]string{true: "Shown", false: "Withheld"}[source.IsShown], "%s%s", shellWord(source.Address), layoutFlags(source.Layout))
 		}
 	})
+}
+
+// layoutFlags writes a layout as the flags that give it, each after a space.
+func layoutFlags(l observations.Layout) string {
+	var words strings.Builder
+	add := func(flag string, values ...string) {
+		if value := strings.Join(values, ","); value != "" {
+			words.WriteString(" --" + flag + " " + shellWord(value))
+		}
+	}
+	add("subject", l.Subject...)
+	add("time", l.Time)
+	add("state", l.State...)
+	add("kind", l.Kind)
+	add("kind-column", l.KindColumn)
+	add("keep", l.Keep...)
+	add("timezone", l.Timezone)
+	add("sheet", l.Sheet)
+	if l.Header > 0 {
+		add("header", strconv.Itoa(l.Header))
+	}
+	for _, line := range l.Skip {
+		add("skip", strconv.Itoa(line))
+	}
+	if l.HasNoHeader {
+		words.WriteString(" --no-header")
+	}
+	if l.KeepsAll {
+		words.WriteString(" --all-rows")
+	}
+	return words.String()
 }

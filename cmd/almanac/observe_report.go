@@ -24,6 +24,7 @@ func describeObserved(p *page, r jobs.Observed) {
 	}
 	if r.Read != nil && r.Read.Capsules == 0 && r.Read.Source.Address != observations.StandardInput {
 		p.blank()
+		p.prose("`almanac changes --next` lists the subjects that are likeliest to change, and `almanac explain SUBJECT` shows one's history.")
 		p.prose("From now on `almanac daily` reads this source again, runs and exports." +
 			map[bool]string{false: " Exports withhold its subjects and states until you add --show-subjects."}[r.Read.Source.IsShown])
 	}
@@ -90,5 +91,9 @@ func describeReading(p *page, r observations.Report) {
 		if count.n > 0 {
 			p.field(count.label, "%s %s", text.Count(count.n, "row"), count.what)
 		}
+	}
+	// A whole file that is suddenly read otherwise looks like this.
+	if r.Rows > 1 && r.Unchanged == 0 && (r.Corrections == r.Rows || r.Disappeared > 0 && r.Late >= r.Disappeared) {
+		p.field("Note", "no row is as it was. If you chose the wrong columns before, start again with another --db: this warehouse keeps both readings")
 	}
 }

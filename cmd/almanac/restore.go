@@ -17,7 +17,9 @@ func restoreCommand(a *app) *cobra.Command {
 		Short: "Make the same warehouse from a backup or a published export",
 		Long: `Verify a backup's or an export's signed files, make each recorded run again, and
 require the same commitments. An existing warehouse is never overwritten.
-A source cannot vouch for its own keys: pass any but the built-in one with --key.`,
+
+A source cannot vouch for its own keys, so pass any but councilof.ai's with --key.
+Only a backup of a history that you observed needs none.`,
 		Example: `  almanac restore /mnt/backup/almanac
   almanac restore /mnt/backup/almanac --state 000041-5d1c09ae --db earlier.duckdb
   almanac restore hf://datasets/my-org/almanac`,

@@ -2,8 +2,10 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -106,7 +108,32 @@ refused or a check found a fault.`,
 		importCommand(a),
 		upgradeCommand(a),
 	)
+	explainArguments(root)
 	return root
+}
+
+// explainArguments has every command below parent answer a wrong number of arguments with its usage, where cobra gives only counts.
+func explainArguments(parent *cobra.Command) {
+	for _, command := range parent.Commands() {
+		explainArguments(command)
+		check := command.Args
+		if check == nil {
+			continue
+		}
+		command.Args = func(command *cobra.Command, args []string) error {
+			if check(command, args) == nil {
+				return nil
+			}
+			found, hint := "no argument", ""
+			if len(args) > 0 {
+				found = fmt.Sprintf("%s (%.80s)", text.Count(len(args), "argument"), strings.Join(args, ", "))
+			}
+			if len(args) > 1 && check(command, args[:1]) == nil {
+				hint = "; put a glob, or anything with spaces, in quotes"
+			}
+			return fmt.Errorf("found %s, wanted `%s %s`%s", found, parent.CommandPath(), command.Use, hint)
+		}
+	}
 }
 
 var memorySize = regexp.MustCompile(`(?i)^\d+(\.\d+)? ?[KMGT]i?B$`)

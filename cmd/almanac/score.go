@@ -97,6 +97,9 @@ func describeScores(p *page, r scoreReport) {
 		p.prose("Each forecaster's last forecast made " + r.At + " or more before the question resolved is scored.")
 	}
 	describeBoard(p, r.Board)
+	if r.Set == scoring.Capsules && len(r.Standings) == 0 {
+		p.prose("A prediction is scored by its subject's next observation. For imported forecasts, name their set with --set.")
+	}
 }
 
 // momentFlag is first, last or a lead time.

@@ -40,7 +40,11 @@ func describeBoard(p *page, b scoring.Board) {
 		p.linef("Nothing in %s has been scored yet.", b.Set)
 		return
 	}
-	p.linef("%s: %s, ranked on those that each pair shares", b.Set, text.Count(b.Questions, "resolved question"))
+	if b.Set == scoring.Capsules {
+		p.prose(text.Count(b.Questions, "scored prediction") + " that a state would stay. A lower Brier score is better.")
+	} else {
+		p.linef("%s: %s, ranked on those that each pair shares", b.Set, text.Count(b.Questions, "resolved question"))
+	}
 	p.blank()
 	standings := text.Table{Header: append([]string{"rank", "predictor", "coverage"}, scoreHeader...)}
 	for _, s := range b.Standings {
@@ -102,7 +106,7 @@ func describeSkill(p *page, b scoring.Board) {
 		p.prose("A constant would have done as well as " + strings.Join(constant, ", ") + ".")
 	}
 	if b.Set == scoring.Capsules && reference != "" {
-		p.prose("Ranks, skill and verdicts use the " + text.Count(b.Warm, "warm prediction") + ": those made after their kind had 30 outcomes.")
+		p.prose("Ranks, skill and verdicts use the " + text.Count(b.Warm, "warm prediction") + ": those made after their kind had 30 outcomes. The other scores use all.")
 	}
 	if len(missed) > 0 {
 		p.prose("Certain misses make the log loss infinite: " + strings.Join(missed, ", ") + ".")

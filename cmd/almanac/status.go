@@ -35,7 +35,6 @@ func statusCommand(a *app) *cobra.Command {
 		},
 	}
 	command.Flags().Var(&maxAge, "max-age", "exit with status 3 if the newest verified batch or the last run's cutoff is older than this, such as 36h or 3d")
-	command.Flags().Lookup("max-age").DefValue = ""
 	return command
 }
 

@@ -16,7 +16,7 @@ func verifyCommand(a *app) *cobra.Command {
 		Short: "Check archives, single capsules, an export or a backup, with no warehouse",
 		Long: `Make ingest's checks and list every fault, storing nothing. Capsules outside any
 batch have their ids checked. For an export, also check each file's hash and row
-count and the chain of commitments, and derive the headline scores again.
+count and the chain of commitments, and derive every figure and page again.
 For a backup, read every file of every state.`,
 		Example: `  almanac verify archive --key archive/did.json
   almanac verify capsule.json
@@ -62,7 +62,7 @@ func describeVerified(p *page, v jobs.Verified) {
 		p.field("Missing", "%s, listed but without capsules here", text.Count(v.Missing, "batch", "batches"))
 	}
 	if len(v.UnvouchedKeys) > 0 {
-		p.field("Not vouched", "%s came from the export itself; pass --key to say whom you trust", strings.Join(v.UnvouchedKeys, ", "))
+		p.field("Not vouched", "%s came with the files that it signs; pass --key to say whom you trust", strings.Join(v.UnvouchedKeys, ", "))
 	}
 	for _, fault := range v.Faults {
 		p.field("Fault", "%s", fault)
