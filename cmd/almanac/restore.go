@@ -19,7 +19,7 @@ func restoreCommand(a *app) *cobra.Command {
 require the same commitments. An existing warehouse is never overwritten.
 
 A source cannot vouch for its own keys, so pass any but councilof.ai's with --key.
-Only a backup of a history that you observed needs none.`,
+A history that you observed needs none from a backup, or with ALMANAC_KEY set.`,
 		Example: `  almanac restore /mnt/backup/almanac
   almanac restore /mnt/backup/almanac --state 000041-5d1c09ae --db earlier.duckdb
   almanac restore hf://datasets/my-org/almanac`,
