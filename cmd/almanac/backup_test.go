@@ -1,8 +1,11 @@
 package main
 
 import (
+	"bytes"
+	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"almanac/internal/testkit"
@@ -47,4 +50,82 @@ func TestTheFirstStateOfAnOldBackupIsSalvagedWithoutADefinitionsText(t *testing.
 		d.env = append(d.env, "ALMANAC_DB="+name)
 		testkit.Equal(t, "the runs of "+name, d.value(runs), wanted)
 	}
+}
+
+// clone is a new desk with the same files, and their times.
+func (d *desk) clone() *desk {
+	other := newDesk(d.T)
+	d.must("cp", "-Rp", d.dir+"/.", other.dir)
+	other.env = d.env
+	return other
+}
+
+// Under a fixed clock a backup's bytes are settled, so the rerun must give the very files of one that was left alone.
+func TestAKilledBackupLosesNoState(t *testing.T) {
+	t.Parallel()
+	for name, prepare := range map[string]func(*testing.T) *desk{
+		"a later state": func(t *testing.T) *desk {
+			d, daily := newDesk(t), generate(t, 6, 300)
+			d.env = append(d.env, "TEST_NOW=2027-02-01T00:00:00Z")
+			d.must("almanac", append([]string{"ingest"}, daily(1)[1:]...)...)
+			d.must("almanac", "backup", "backup")
+			d.must("almanac", append([]string{"ingest"}, daily(6)[1:]...)...)
+			return d
+		},
+		"over one of format 1": func(t *testing.T) *desk {
+			testkit.Long(t)
+			d := withFormat1(t)
+			d.must("almanac", "upgrade")
+			return d
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			before, args := prepare(t), []string{"backup", "backup"}
+			saved := func(d *desk) map[string][]byte { return testkit.Tree(t, d.dir+"/backup", ".") }
+			undisturbed := before.clone()
+			k, whileWriting := undisturbed.newKiller(4, args...), 0
+			for k.hasMore() {
+				d := before.clone()
+				// The second kill stops the backup that is mending the first.
+				for range 2 {
+					if k.stop(d, syscall.SIGKILL, args...) && exists(d.dir+"/backup/.staging") {
+						whileWriting++
+					}
+					d.must("almanac", "verify", "backup")
+				}
+				d.must("almanac", args...)
+				testkit.SameFiles(t, "after the kills", saved(d), saved(undisturbed))
+				testkit.Equal(t, "the warehouse is unchanged", bytes.Equal(d.warehouse(), before.warehouse()), true)
+				testkit.Check(t, os.RemoveAll(d.dir))
+			}
+			t.Log(whileWriting, "of", k.count, "kills left staged files")
+		})
+	}
+}
+
+// The backup has runs, definitions, imported tables and a trust index.
+func TestAKilledRestoreLeavesNoWarehouseOrAllOfIt(t *testing.T) {
+	t.Parallel()
+	d, digest := withFormat1(t), digestQuery(t, format1Views)
+	if testkit.IsLong() { // so that it is a backup with states
+		d.must("almanac", "upgrade")
+		d.must("almanac", "backup", "backup")
+	}
+	d.env = append(d.env, "ALMANAC_DB=restored.duckdb")
+	args, restored := []string{"restore", "backup", "--key", "archive/did.json"}, filepath.Join(d.dir, "restored.duckdb")
+	saved, wanted := testkit.Tree(t, d.dir, "backup"), oldAnswer(t, digest)
+	k := d.newKiller(5, args...)
+	testkit.Check(t, os.Remove(restored))
+	for k.hasMore() {
+		k.stop(d, syscall.SIGKILL, args...)
+		if exists(restored) {
+			testkit.Equal(t, "rows of a warehouse that a kill left", d.value(digest), wanted)
+			testkit.Check(t, os.Remove(restored))
+		}
+	}
+	d.must("almanac", args...)
+	testkit.Equal(t, "rows after the kills", d.value(digest), wanted)
+	testkit.Equal(t, "a draft is left", exists(restored+".draft"), false)
+	testkit.SameFiles(t, "the backup", testkit.Tree(t, d.dir, "backup"), saved)
 }

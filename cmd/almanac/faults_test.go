@@ -1,24 +1,19 @@
 package main
 
 import (
-	"flag"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"almanac/internal/hub/hubtest"
 	"almanac/internal/manifest"
 	"almanac/internal/testkit"
 	"almanac/internal/wire"
 )
-
-var kills = flag.Int("kills", 3, "how many times to kill the daily job")
 
 func (d *desk) dayFiles() map[string][]byte {
 	return testkit.Tree(d, filepath.Join(d.dir, "export"), "data", "api/days")
@@ -59,26 +54,17 @@ func TestAKilledJobConverges(t *testing.T) {
 		return d, append(daily(3), "--publish", repo)
 	}
 	undisturbed, args := job("us/undisturbed", false)
-	started := time.Now()
-	undisturbed.must("almanac", args...)
-	duration, wanted := time.Since(started), undisturbed.dayFiles()
-
-	random, stages := rand.New(rand.NewPCG(1, 1)), map[string]int{}
-	for i := 0; i < *kills; {
-		repo := fmt.Sprint("us/killed-", random.Uint64())
-		d, args := job(repo, i%2 == 1)
-		signal := []syscall.Signal{syscall.SIGKILL, syscall.SIGKILL, syscall.SIGINT}[i%3]
-		victim := d.command("almanac", args...)
+	k, stages := undisturbed.newKiller(1, args...), map[string]int{}
+	wanted := undisturbed.dayFiles()
+	for attempt := 0; k.hasMore(); attempt++ {
+		repo := fmt.Sprint("us/killed-", attempt)
+		d, args := job(repo, k.count%2 == 1)
+		signal := []syscall.Signal{syscall.SIGKILL, syscall.SIGKILL, syscall.SIGINT}[k.count%3]
 		hub.ForgetRequests()
-		testkit.Check(t, victim.Start())
-		time.Sleep(time.Duration(random.Float64() * float64(duration)))
-		_ = victim.Process.Signal(signal) // it may have finished
-		if victim.Wait() == nil {
-			duration = duration * 19 / 20
+		if !k.stop(d, signal, args...) {
 			continue
 		}
-		i++
-		what := fmt.Sprint("after ", signal, " ", i)
+		what := fmt.Sprint("after ", signal, " ", k.count)
 		stages[d.stageReached(hub)]++
 		d.requireWholeExport(what)
 		for _, commit := range hub.Commits(repo) {

@@ -3,13 +3,12 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
-	"time"
 
 	"almanac/internal/testkit"
 )
@@ -173,23 +172,14 @@ func TestAnUpgradeKeepsWhatAKilledJobLeftInTheLog(t *testing.T) {
 func TestAKilledUpgradeLosesNothing(t *testing.T) {
 	testkit.Long(t)
 	t.Parallel()
-	digest, started := digestQuery(t, format1Views), time.Now()
-	withFormat1(t).must("almanac", "upgrade")
-	duration, wanted, random := time.Since(started), oldAnswer(t, digest), rand.New(rand.NewPCG(2, 2))
-	d := withFormat1(t)
+	digest := digestQuery(t, format1Views)
+	k, wanted, d := withFormat1(t).newKiller(2, "upgrade"), oldAnswer(t, digest), withFormat1(t)
 	old := d.warehouse()
-	for i := 0; i < *kills; {
-		victim := d.command("almanac", "upgrade")
-		testkit.Check(t, victim.Start())
-		time.Sleep(time.Duration(random.Float64() * float64(duration)))
-		_ = victim.Process.Kill() // it may have finished
-		if victim.Wait() == nil {
-			duration = duration * 3 / 4
-		} else {
-			i++
-		}
+	for k.hasMore() {
+		k.stop(d, syscall.SIGKILL, "upgrade")
 		if !bytes.Equal(d.warehouse(), old) {
 			testkit.Equal(t, "if not the old file, the whole new one", d.value("SELECT version FROM store.format")+d.value(digest), "2"+wanted)
+			testkit.Equal(t, "the way back", bytes.Equal(testkit.ReadFile(t, filepath.Join(d.dir, "almanac.duckdb.format1")), old), true)
 			d = withFormat1(t)
 		}
 	}
