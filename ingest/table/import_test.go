@@ -3,6 +3,7 @@ package table_test
 import (
 	"crypto/sha256"
 	"fmt"
+	"path/filepath"
 	"testing"
 
 	"almanac/ingest/table"
@@ -40,4 +41,19 @@ func TestImportFromTheHubRecordsCommitAndHash(t *testing.T) {
 	pinned, err := load("@"+commit+"/data/1.csv", "file")
 	testkit.Check(t, err)
 	testkit.Equal(t, "the first commit changes the table", pinned.HasChanged, false)
+}
+
+func TestANULInANameIsImported(t *testing.T) {
+	db, path := schematest.Warehouse(t, schema.Options{}), filepath.Join(t.TempDir(), "file")
+	for name, c := range map[string]struct{ file, content, wanted string }{
+		"header": {"a.csv", "a_rather_long_name,b\x00c\nx,1\n", `{"a_rather_long_name":"x","b` + "\ufffd" + `c":1}`},
+		"key":    {"a.jsonl", `{"b\u0000c":1}`, `{"b` + "\ufffd" + `c":1}`},
+		"inner":  {"a.jsonl", `{"a":{"b\u0000c":1}}`, `{"a":"{\"b\\u0000c\":1}"}`},
+		"folder": {"b%00=c%00/a.csv", "a\n1\n", `{"a":1,"b` + "\ufffd" + `":"c` + "\ufffd" + `"}`},
+	} {
+		testkit.WriteFile(t, path, []byte(c.content))
+		_, err := table.Import(t.Context(), db, table.Source{Files: []table.File{{Name: c.file, Path: path}}}, table.Request{Table: "in_" + name})
+		testkit.Check(t, err)
+		testkit.Equal(t, name, schematest.Value[string](t, db, "SELECT to_json(r)::VARCHAR FROM imports.in_"+name+" AS r"), c.wanted)
+	}
 }

@@ -123,8 +123,9 @@ func (s *shape) member(key string) *shape {
 	if found := s.members[key]; found != nil {
 		return found
 	}
-	// The engine's names have no case.
-	if s.isLoose = s.isLoose || len(s.keys) == maxKeys || slices.ContainsFunc(s.keys, func(other string) bool { return strings.EqualFold(other, key) }); s.isLoose {
+	// The engine's names have no case, and no NUL.
+	cannotBeName := key != withoutNUL(key) || slices.ContainsFunc(s.keys, func(other string) bool { return strings.EqualFold(other, key) })
+	if s.isLoose = s.isLoose || len(s.keys) == maxKeys || cannotBeName; s.isLoose {
 		key = ""
 	}
 	if s.members == nil {

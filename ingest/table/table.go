@@ -89,8 +89,11 @@ func checkWidth(columns int) error {
 	return nil
 }
 
+// withoutNUL makes text fit for a statement, which the engine would end at that character.
+func withoutNUL(text string) string { return strings.ReplaceAll(text, "\x00", "\ufffd") }
+
 func (t *Table) addColumn(name string, column Column) Column {
-	column.Name, column.SQL = strings.Join(strings.Fields(name), " "), fmt.Sprintf("column_%d", len(t.Columns)+1)
+	column.Name, column.SQL = strings.Join(strings.Fields(withoutNUL(name)), " "), fmt.Sprintf("column_%d", len(t.Columns)+1)
 	if t.options.HasNoHeader && column.Name == "" {
 		column.Name = column.SQL
 	}
@@ -121,7 +124,7 @@ func unescape(text string) string {
 	if plain, err := url.PathUnescape(text); err == nil {
 		text = plain
 	}
-	return strings.ToValidUTF8(text, "\ufffd")
+	return withoutNUL(strings.ToValidUTF8(text, "\ufffd"))
 }
 
 // key is a header without its case, spaces and punctuation.
