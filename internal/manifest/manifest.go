@@ -151,12 +151,15 @@ func Parse(name string, data []byte) (*Manifest, error) {
 	case broken != nil && m.FormatVersion != 1: // format 1 had no seal
 		return nil, broken
 	}
-	for _, f := range m.Files {
+	slices.SortFunc(m.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+	for i, f := range m.Files {
 		if !fs.ValidPath(f.Path) || strings.HasPrefix(f.Path, ".") {
 			return nil, fmt.Errorf("%s: found the path %q, wanted one inside the folder", name, f.Path)
 		}
+		if i > 0 && f.Path == m.Files[i-1].Path {
+			return nil, fmt.Errorf("%s: found the path %q twice, wanted each once", name, f.Path)
+		}
 	}
-	slices.SortFunc(m.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 	return &m, nil
 }
 
