@@ -1,12 +1,10 @@
 package schema
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 )
 
@@ -34,20 +32,4 @@ func (db *DB) Stream(ctx context.Context, query, options string, read func(io.Re
 		return readErr
 	}
 	return err
-}
-
-// StreamLines is Stream for a query of one column of JSON, with any prefix. A line is valid only during its visit.
-func (db *DB) StreamLines(ctx context.Context, query string, visit func(line []byte) error) error {
-	// JSON holds no raw control character, so this "CSV" of one column is never quoted.
-	const options = "FORMAT csv, HEADER false, QUOTE '', ESCAPE '', DELIMITER '\x01'"
-	return db.Stream(ctx, query, options, func(source io.Reader) error {
-		lines := bufio.NewScanner(source)
-		lines.Buffer(make([]byte, 256<<10), math.MaxInt)
-		for lines.Scan() {
-			if err := visit(lines.Bytes()); err != nil {
-				return err
-			}
-		}
-		return lines.Err()
-	})
 }

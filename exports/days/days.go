@@ -33,6 +33,8 @@ type day struct {
 	// The keys of the capsules that arrived since RecentRun, and since FirstRun, lie within these.
 	FirstKey, FirstNewKey, LastKey int64
 	HasProbes                      bool
+	// RevisesListings is set if the day learned of an index that listed a batch sooner than the days before knew.
+	RevisesListings bool
 	// Inputs is a hash of all that the day's files depend on.
 	Inputs string
 	// Capsules and Bytes measure the batches that arrived, as served.
@@ -62,7 +64,7 @@ func (w *Writer) Plan(ctx context.Context, export *folder.Writer, forced string)
 	if err := w.open(ctx); err != nil {
 		return err
 	}
-	err := w.atDesk(ctx, day{}, func(db *schema.DB) (err error) {
+	err := w.atDesk(ctx, stretch{{}}, func(db *schema.DB) (err error) {
 		w.Tables, err = describe(ctx, db)
 		return err
 	})
@@ -84,19 +86,23 @@ func (w *Writer) Plan(ctx context.Context, export *folder.Writer, forced string)
 		return schema.NoRunOn(forced)
 	}
 	written := filesByDay(w.Previous.Files)
+	var outdated []day
 	for _, d := range days {
 		isOutdated := func(f manifest.File) bool { return f.Inputs != d.Inputs }
 		if d.Date != forced && !slices.ContainsFunc(written[d.Date], isOutdated) && w.Keep(written[d.Date]...) {
 			continue
 		}
-		w.Report.Days = append(w.Report.Days, d.Date)
-		// Bodies are half of a day's work, and need none of its tables.
-		isLarge := d.Capsules >= folder.LargeCapsules || d.Bytes > folder.LargeBytes
+		w.Report.Days, outdated = append(w.Report.Days, d.Date), append(outdated, d)
+	}
+	for _, s := range stretchesOf(outdated) {
+		capsules, bytes := s.size()
+		isLarge := capsules >= folder.LargeCapsules || bytes > folder.LargeBytes
 		export.Plan(isLarge, func(ctx context.Context, _ *schema.DB) error {
-			return w.atDesk(ctx, d, func(db *schema.DB) error { return w.writeFigures(ctx, db, d) })
+			return w.atDesk(ctx, s, func(db *schema.DB) error { return w.writeFigures(ctx, db, s) })
 		})
+		// Bodies can be half of the work, and need none of a desk's tables.
 		export.Plan(isLarge, func(ctx context.Context, _ *schema.DB) error {
-			return w.bounded.Apart(ctx, func(db *schema.DB) error { return w.writeCapsules(ctx, db, d) })
+			return w.bounded.Apart(ctx, func(db *schema.DB) error { return w.writeCapsules(ctx, db, s) })
 		})
 	}
 	return nil

@@ -3,16 +3,14 @@ package days
 import (
 	"context"
 	"errors"
-	"fmt"
-	"time"
 
 	"almanac/schema"
 	"almanac/sql"
 )
 
-// The views that are made again: the first list over the bounds, and the second over a day's tables.
+// The views that are made again: the first list over the bounds, and the second over a stretch's tables.
 var (
-	boundedViews = []string{"known_outcomes", "known_forecasts", "known_statuses", "known_controls"}
+	boundedViews = []string{"known_outcomes", "known_forecasts", "known_statuses", "known_results", "known_controls"}
 	dayViews     = []string{"reactions", "prediction_inputs", "predictions", "outcomes", "scores"}
 )
 
@@ -28,12 +26,15 @@ func (w *Writer) open(ctx context.Context) (err error) {
 	if w.bounded, err = w.DB.WithScratch(ctx, false); err != nil {
 		return err
 	}
-	return w.bounded.Exec(ctx, day{}.choosing(0, 1)+sql.Query("days/bounds")+creating(boundedViews)+"CREATE VIEW bounded_statuses AS FROM store.known_statuses")
+	return w.bounded.Exec(ctx, stretch{{}}.choosing(0, 1)+sql.Query("days/bounds")+creating(boundedViews)+`
+		CREATE VIEW bounded_forecasts AS FROM store.known_forecasts;
+		CREATE VIEW bounded_statuses AS FROM store.known_statuses;
+		CREATE VIEW bounded_results AS FROM store.known_results`)
 }
 
-// atDesk gives work a desk: a connection in which the warehouse's public views give one day's rows. They
-// are the same statements, made again over tables that are cut down to that day. Desks are used again, since making one takes longer than a small day.
-func (w *Writer) atDesk(ctx context.Context, d day, work func(*schema.DB) error) (err error) {
+// atDesk gives work a desk: a connection in which the warehouse's public views give one stretch's rows. They
+// are the same statements, made again over tables that are cut down to it. Desks are used again, since making one is slow.
+func (w *Writer) atDesk(ctx context.Context, s stretch, work func(*schema.DB) error) (err error) {
 	var at *schema.DB
 	select {
 	case at = <-w.idle:
@@ -41,27 +42,16 @@ func (w *Writer) atDesk(ctx context.Context, d day, work func(*schema.DB) error)
 		if at, err = w.bounded.WithScratch(ctx, false); err != nil {
 			return err
 		}
-		err = at.Exec(ctx, day{}.choosing(0, 1)+sql.Query("days/desk")+creating(dayViews))
+		err = at.Exec(ctx, stretch{{}}.choosing(0, 1)+sql.Query("days/desk")+creating(dayViews))
 	}
 	defer func() { w.idle <- at }()
 	if err != nil {
 		return err
 	}
-	if err := at.Exec(ctx, d.choosing(0, 1)); err != nil {
+	if err := at.Exec(ctx, s.choosing(0, 1)); err != nil {
 		return err
 	}
 	return work(at)
-}
-
-// choosing sets a desk to the day, and to one of so many ranges of its capsules' ids.
-func (d day) choosing(piece, pieces int64) string {
-	return fmt.Sprintf(`
-		SET VARIABLE as_of = make_timestamptz(%d);
-		SET VARIABLE this_day = {
-			day: DATE '%s', previous_cutoff: make_timestamptz(%d), recent_run: %d, first_run: %d, last_run: %d,
-			first_key: %d, first_new_key: %d, last_key: %d, first_prefix: %d::UINTEGER, last_prefix: %d::UINTEGER};`,
-		d.LastCutoff.UnixMicro(), d.LastCutoff.Format(time.DateOnly), d.PreviousCutoff.UnixMicro(), d.RecentRun, d.FirstRun, d.LastRun,
-		d.FirstKey, d.FirstNewKey, d.LastKey, piece<<32/pieces, (piece+1)<<32/pieces-1)
 }
 
 // Close ends the desks.

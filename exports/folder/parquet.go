@@ -13,28 +13,14 @@ import (
 	"almanac/schema"
 )
 
-// Rows in a row group. The Hub's viewer reads a group at a time, and bodies are large.
-const (
-	NarrowRows = 122_880
-	WideRows   = 4096
-)
-
-// CopyToParquet is the one statement by which Parquet is written.
-func CopyToParquet(query, path string, groupRows int) string {
-	return fmt.Sprintf(
-		"COPY (%s) TO %s (FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE %d, STRING_DICTIONARY_PAGE_SIZE_LIMIT 65536, WRITE_BLOOM_FILTER false, USE_TMP_FILE false)",
-		query, schema.Literal(path), groupRows)
-}
-
-// WriteParquet writes a query's rows and has a second reader check the file. For no rows it writes nothing, unless the file is a table's copy.
-func (w *Writer) WriteParquet(ctx context.Context, db *schema.DB, file manifest.File, query string, groupRows int) (err error) {
+// writeCopy has the engine write a table's rows, whatever their types, and a second reader check the file.
+func (w *Writer) writeCopy(ctx context.Context, db *schema.DB, file manifest.File, query string) (err error) {
 	staged := w.StagingPath(file.Path)
-	file.Rows, err = schema.One[int64](ctx, db, CopyToParquet(query, staged, groupRows))
+	file.Rows, err = schema.One[int64](ctx, db, fmt.Sprintf(
+		"COPY (%s) TO %s (FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE 4096, STRING_DICTIONARY_PAGE_SIZE_LIMIT 65536, WRITE_BLOOM_FILTER false, USE_TMP_FILE false)",
+		query, schema.Literal(staged)))
 	if err != nil {
 		return fmt.Errorf("%s: %w", file.Path, err)
-	}
-	if file.Rows == 0 && file.Table == "" {
-		return nil
 	}
 	if err := readBack(staged, file.Rows); err != nil {
 		return fmt.Errorf("%s does not read back: %w", file.Path, err)

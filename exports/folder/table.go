@@ -69,7 +69,7 @@ func (w *Writer) CopyRows(ctx context.Context, db *schema.DB, t Table, condition
 		file.Types = append(file.Types, c.Type)
 		selected[i] = fmt.Sprintf("c%d::%s AS %s", i, storedType(c.Type), schema.Identifier(c.Name))
 	}
-	return w.WriteParquet(ctx, db, file, "SELECT "+strings.Join(selected, ", ")+rows, WideRows)
+	return w.writeCopy(ctx, db, file, "SELECT "+strings.Join(selected, ", ")+rows)
 }
 
 // PlanProbes copies the probes of the batches that are shown.

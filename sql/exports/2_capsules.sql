@@ -7,10 +7,10 @@ WITH arrived AS (
     FROM almanac.store.reactions
     JOIN store.runs USING (run_id)
     JOIN store.timelines USING (subject_key)
-    WHERE reactions.run_id BETWEEN this_day().first_run AND this_day().last_run
+    WHERE reactions.run_id BETWEEN stretch().first_run AND stretch().last_run
 )
 SELECT
-    this_day().day AS day, capsule_id, batch_root, kind, cutoff, is_shown,
+    utc_date(cutoff) AS day, capsule_id, batch_root, kind, cutoff, is_shown,
     CASE WHEN is_shown THEN subject_id END AS subject_id,
     CASE WHEN is_shown THEN facet END AS facet,
     CASE WHEN is_shown THEN state END AS state,
@@ -20,6 +20,6 @@ SELECT
 FROM almanac.store.capsules
 JOIN arrived USING (capsule_key)
 JOIN shown_batches USING (batch_key)
-WHERE capsule_key BETWEEN this_day().first_new_key AND this_day().last_key
-    AND id_prefix BETWEEN this_day().first_prefix AND this_day().last_prefix
-ORDER BY capsule_id
+WHERE capsule_key BETWEEN stretch().first_new_key AND stretch().last_key
+    AND id_prefix BETWEEN stretch().first_prefix AND stretch().last_prefix
+ORDER BY day, capsule_id

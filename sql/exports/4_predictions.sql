@@ -1,3 +1,3 @@
 -- One row per capsule and predictor, baselines included, as frozen that day.
-SELECT this_day().day AS day, *
+SELECT utc_date(cutoff) AS day, *
 FROM predictions

@@ -3,5 +3,5 @@
 --   day: The UTC date of scored_at.
 --
 -- Whether a score is a hindcast depends on when its run was made, and so stays out.
-SELECT this_day().day AS day, * EXCLUDE (is_hindcast)
+SELECT utc_date(scored_at) AS day, * EXCLUDE (is_hindcast)
 FROM scores

@@ -2,6 +2,7 @@
 --
 --   day: The UTC date up to which the scores are counted.
 --   known_at: That day's last cutoff.
-SELECT this_day().day AS day, getvariable('as_of') AS known_at, *
-FROM store.known_scoreboard
-ORDER BY predictor
+SELECT day, known_at, 'capsules' AS forecast_set, board.* EXCLUDE (run_id)
+FROM stretch_days
+JOIN almanac.rollup.scoreboards AS board USING (run_id)
+ORDER BY day, predictor

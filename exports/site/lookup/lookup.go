@@ -12,7 +12,6 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strconv"
 
 	"almanac/exports/folder"
 	"almanac/internal/manifest"
@@ -83,15 +82,13 @@ func (v volume) write(ctx context.Context, db *schema.DB, w *folder.Writer) erro
 		return err
 	}
 	shards, names := lists[:len(lists)-1], lists[len(lists)-1]
-	err := db.StreamLines(ctx, sql.Query("site/volume"), func(line []byte) error {
-		key, err := strconv.ParseUint(string(line[:2]), 16, 8)
-		if err != nil {
-			return err
-		}
-		item := line[2:]
-		shards[int(key)%len(shards)].add(item)
-		if item[0] == '{' {
-			names.add(item)
+	err := db.EachChunk(ctx, sql.Query("site/volume"), func(chunk schema.Chunk) error {
+		for row := range chunk.Rows {
+			key, item := schema.Number[int32](&chunk.Columns[0], row), chunk.Columns[1].Text(row)
+			shards[int(key)%len(shards)].add(item)
+			if item[0] == '{' {
+				names.add(item)
+			}
 		}
 		return nil
 	})

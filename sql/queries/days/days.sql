@@ -27,6 +27,12 @@ arrivals AS (
     )
     GROUP BY run_id
 ),
+-- A run that brings an older index of a batch changes which index was the first to list it.
+revisions AS (
+    SELECT run_id
+    FROM store.listings JOIN store.indexes USING (index_sha256) JOIN store.run_indexes USING (index_sha256)
+    QUALIFY as_of < max(as_of) OVER (PARTITION BY batch_root ORDER BY run_id RANGE BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
+),
 sizes AS (
     SELECT run_id, sum(n_capsules) AS capsules, sum(size) AS bytes, min(first_key) AS first_key, max(first_key + n_capsules) AS last_key
     FROM store.run_batches JOIN store.batches USING (batch_root) JOIN store.files ON files.sha256 = file_sha256
@@ -40,7 +46,8 @@ SELECT
     min(first_key) AS first_key,
     coalesce(min(first_key) FILTER (run_id >= first_run), 1::BIGINT << 62) AS first_new_key,
     max(last_key) AS last_key,
-    bool_or(run_id >= first_run AND run_id IN (SELECT run_id FROM store.probes)) AS has_probes
+    bool_or(run_id >= first_run AND run_id IN (SELECT run_id FROM store.probes)) AS has_probes,
+    bool_or(run_id >= first_run AND run_id IN (FROM revisions)) AS revises_listings
 FROM reach
 LEFT JOIN arrivals ON run_id BETWEEN recent_run AND last_run
 LEFT JOIN sizes USING (run_id)

@@ -1,26 +1,64 @@
--- Gathers what one day's runs froze and resolved, with withheld subjects taken out, so that no file made from these tables can leak one.
+-- Gathers what a stretch's runs froze and resolved, with withheld subjects taken out, so that no file made from these tables can leak one.
+
+CREATE OR REPLACE TABLE store.known_forecasts AS
+SELECT forecast.* REPLACE (CASE WHEN is_shown THEN timeline_id END AS timeline_id), is_shown
+FROM bounded_forecasts AS forecast
+JOIN shown_batches USING (batch_key)
+WHERE run_id >= stretch().first_run
+ORDER BY utc_date(cutoff), capsule_id;
 
 CREATE OR REPLACE TABLE store.known_statuses AS
-SELECT forecast.* REPLACE (CASE WHEN is_shown THEN observation_key END AS observation_key, CASE WHEN is_shown THEN timeline_id END AS timeline_id)
-FROM bounded_statuses AS forecast
+SELECT
+    capsule_id, kind, cutoff, recorded_at, kind_n, predictor, probability, predictors, probabilities, resolution, scored_at, outcome, observation_at,
+    CASE WHEN is_shown THEN timeline_id END AS timeline_id
+FROM bounded_statuses
 JOIN shown_batches USING (batch_key)
-WHERE resolution IS NULL OR resolving_run_id >= this_day().first_run
-ORDER BY capsule_id;
+WHERE resolution = 'scored'
+ORDER BY utc_date(scored_at), capsule_id;
 
-CREATE OR REPLACE TABLE day_outcomes AS FROM outcomes ORDER BY capsule_id;
+-- A row for each day on which a prediction's status changed, with what was known at that day's end.
+CREATE OR REPLACE TABLE store.known_results AS
+WITH results AS MATERIALIZED (
+    SELECT
+        capsule_id, kind, cutoff, closes_at, meets_until, resolution, resolved_at, scored_at, outcome,
+        CASE WHEN forecast.is_shown THEN timeline_id END AS timeline_id,
+        CASE WHEN forecast.is_shown AND observation.is_shown THEN observation_id END AS observation_id
+    FROM bounded_results
+    JOIN shown_batches AS forecast USING (batch_key)
+    LEFT JOIN shown_batches AS observation ON observation.batch_key = observation_batch_key
+),
+open_at_first AS (
+    FROM results WHERE (utc_date(resolved_at) = utc_date(cutoff)) IS NOT TRUE
+),
+unresolved AS (
+    SELECT *, utc_date(cutoff) AS day FROM open_at_first
+    UNION ALL
+    SELECT lapsing.*, day
+    FROM (FROM open_at_first WHERE least(closes_at, meets_until) BETWEEN stretch().previous_cutoff AND coalesce(resolved_at, getvariable('as_of'))) AS lapsing
+    ASOF JOIN stretch_days ON least(closes_at, meets_until) < known_at
+    WHERE day > utc_date(cutoff) AND (resolved_at <= known_at) IS NOT TRUE
+)
+SELECT day, known_at, capsule_id, kind, store.status_of(resolution, closes_at, meets_until, known_at) AS status, observation_id, outcome, scored_at, timeline_id, resolved_at
+FROM (
+    SELECT *, utc_date(resolved_at) AS day FROM results
+    UNION ALL BY NAME
+    SELECT day, capsule_id, kind, timeline_id, closes_at, meets_until FROM unresolved
+)
+JOIN stretch_days USING (day)
+ORDER BY day, capsule_id;
+
+CREATE OR REPLACE TABLE stretch_inputs AS FROM prediction_inputs ORDER BY utc_date(cutoff), capsule_id;
 
 -- A column that is not named here is withheld, so a new one is too.
-CREATE OR REPLACE TABLE day_reactions AS
+CREATE OR REPLACE TABLE stretch_reactions AS
 WITH whole AS (
     SELECT
         capsule_id, batch_root, reactions.kind, is_shown, subject_id, facet, state, observed_at,
         reactions.* EXCLUDE (capsule_id, batch_root, kind),
-        meets_until,
-        prediction_inputs AS inputs
+        meets_until
     FROM reactions
-    JOIN prediction_inputs USING (capsule_id)
-    JOIN (SELECT capsule_id, meets_until FROM store.known_forecasts) USING (capsule_id)
-    JOIN shown_batches USING (batch_root)
+    JOIN (SELECT capsule_id, subject_id, facet, state, observed_at FROM stretch_inputs) USING (capsule_id)
+    JOIN (SELECT capsule_id, is_shown, meets_until FROM store.known_forecasts) USING (capsule_id)
 )
 SELECT
     CASE WHEN is_shown OR alias(COLUMNS(*)) IN (
@@ -28,4 +66,4 @@ SELECT
         'integrity_control'
     ) THEN COLUMNS(*) END
 FROM whole
-ORDER BY capsule_id;
+ORDER BY utc_date(whole.cutoff), capsule_id;

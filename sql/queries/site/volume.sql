@@ -1,5 +1,5 @@
 -- The lines of one volume of the subject lookup: each shown subject, and after it the
--- predictions that the volume's runs froze or resolved. Each line begins with two digits of the subject's key.
+-- predictions that the volume's runs froze or resolved. Each comes with the first byte of the subject's id.
 WITH shown AS (
     SELECT first_key, batch_root IN (FROM store.shown) AS is_shown FROM store.batches WHERE n_capsules > 0
 ),
@@ -36,7 +36,7 @@ named AS (
     FROM store.timelines
     SEMI JOIN readings USING (subject_key)
 )
-SELECT left(timeline_id, 2) || line
+SELECT ('0x' || left(timeline_id, 2))::INTEGER AS key, line
 FROM (
     SELECT timeline_id, false AS is_reading, line FROM named
     UNION ALL
