@@ -56,12 +56,26 @@ func Defects() Catalog { return folder("defects") }
 // Exports are the tables of an export's days, in the order of the dataset card.
 func Exports() Catalog { return folder("exports") }
 
-// Rollups derive caches from frozen rows. Those ByRun are added to their tables, Totals replace theirs, and Working ones are not stored.
-type Rollups struct{ ByRun, Totals, Working Catalog }
+// Rollups derive caches from frozen rows. Those ByRun are added to their tables, Totals replace theirs, Revised
+// ones replace the rows that are stale, and Working ones are not stored.
+type Rollups struct {
+	ByRun, Totals, Revised, Working Catalog
+	// Stale has, for each revised rollup, the condition on the rows that it replaces.
+	Stale Catalog
+}
 
 // AllRollups are the rollups of this release, whose tables RollupTables creates.
 var AllRollups = sync.OnceValue(func() Rollups {
-	return Rollups{folder("rollups/by_run"), folder("rollups/totals"), folder("rollups/working")}
+	r := Rollups{ByRun: folder("rollups/by_run"), Totals: folder("rollups/totals"), Working: folder("rollups/working")}
+	for _, d := range folder("rollups/revised") {
+		var isCondition bool
+		if d.Name, isCondition = strings.CutSuffix(d.Name, ".stale"); isCondition {
+			r.Stale = append(r.Stale, d)
+		} else {
+			r.Revised = append(r.Revised, d)
+		}
+	}
+	return r
 })
 
 // RollupTables drops the rollups' tables, and makes them again, empty.

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
 
 	"almanac/schema"
 	"almanac/sql"
@@ -25,6 +24,8 @@ type Engine struct {
 	made []string
 	// macros maps each macro here to its fingerprint.
 	macros map[string]string
+	// idle has the connections on which no step is being made.
+	idle chan *schema.DB
 }
 
 // Step makes the table of its name, once those that it reads are there. What no step makes, the caller gives.
@@ -43,7 +44,16 @@ func With(ctx context.Context, warehouse *schema.DB, given string, work func(*En
 	if err := db.Exec(ctx, given); err != nil {
 		return err
 	}
-	return work(&Engine{DB: db, steps: map[string]Step{}, macros: map[string]string{}})
+	e := &Engine{DB: db, steps: map[string]Step{}, macros: map[string]string{}, idle: make(chan *schema.DB, min(stepsAtOnce, 2*db.Options.Cores()-1))}
+	for range cap(e.idle) {
+		worker, connecting := db.Connect(ctx)
+		if connecting != nil {
+			return connecting
+		}
+		defer func() { err = errors.Join(err, worker.Close()) }()
+		e.idle <- worker
+	}
+	return work(e)
 }
 
 // Give replaces the rows of a table that no step makes.
@@ -90,7 +100,6 @@ const stepsAtOnce = 3
 // Make makes those of the tables, and of the tables that they read, that are not made yet. Steps run side by side where they can.
 func (e *Engine) Make(ctx context.Context, tables ...string) error {
 	workers, ctx := errgroup.WithContext(ctx)
-	slots := semaphore.NewWeighted(int64(min(stepsAtOnce, 2*e.Options.Cores()-1)))
 	entered, done := slices.Clone(e.made), map[string]chan struct{}{}
 	var start func(table string)
 	start = func(table string) {
@@ -108,7 +117,7 @@ func (e *Engine) Make(ctx context.Context, tables ...string) error {
 		finished := make(chan struct{})
 		done[table], e.made = finished, append(e.made, table)
 		workers.Go(func() error {
-			if err := e.perform(ctx, step, inputs, slots); err != nil {
+			if err := e.perform(ctx, step, inputs); err != nil {
 				return fmt.Errorf("%s: %w", table, err)
 			}
 			close(finished)
@@ -121,7 +130,7 @@ func (e *Engine) Make(ctx context.Context, tables ...string) error {
 	return workers.Wait()
 }
 
-func (e *Engine) perform(ctx context.Context, step Step, inputs []chan struct{}, slots *semaphore.Weighted) error {
+func (e *Engine) perform(ctx context.Context, step Step, inputs []chan struct{}) error {
 	for _, input := range inputs {
 		select {
 		case <-input:
@@ -129,11 +138,9 @@ func (e *Engine) perform(ctx context.Context, step Step, inputs []chan struct{},
 			return ctx.Err()
 		}
 	}
-	if err := slots.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	defer slots.Release(1)
-	return e.Apart(ctx, func(db *schema.DB) error { return step.Make(ctx, db) })
+	db := <-e.idle
+	defer func() { e.idle <- db }()
+	return step.Make(ctx, db)
 }
 
 // Advance drops the tables that were made. The kept stay, and each carried one becomes the earlier_ table of its name.

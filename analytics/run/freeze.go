@@ -47,7 +47,7 @@ func store(ctx context.Context, e *derive.Engine, span []manifest.Run) error {
 	for _, table := range append([]string{"run_batches"}, frozen...) {
 		statements += fmt.Sprintf("INSERT INTO almanac.store.%[1]s BY NAME FROM %[1]s;", table)
 	}
-	if err := e.Exec(ctx, statements+storingRollups()); err != nil {
+	if err := e.Exec(ctx, statements+storing(inWarehouse, storedRollups())); err != nil {
 		return err
 	}
 	var indexes []schema.Row

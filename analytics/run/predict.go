@@ -19,12 +19,13 @@ type panel struct {
 	// inputs is the table of inputs, and offered the query for what predictors see of it.
 	inputs, offered string
 	// answers has a query for each predictor.
-	answers []string
+	answers  []string
+	mostRuns int
 }
 
 // seatPanel adds the steps that count for the predictors, and the step answers, which lists their probabilities by capsule.
 func seatPanel(ctx context.Context, e *derive.Engine, predictors sql.Catalog, isFrozen bool) (*panel, error) {
-	p := &panel{predictors: predictors, inputs: "inputs", offered: "SELECT NULL AS capsule_id, * FROM inputs"}
+	p := &panel{predictors: predictors, mostRuns: spanRuns, inputs: "inputs", offered: "SELECT NULL AS capsule_id, * FROM inputs"}
 	// Copying the names of capsules and subjects is slow, and the built-in predictors compute nothing from them.
 	if isFrozen || slices.ContainsFunc(predictors, func(d sql.Definition) bool {
 		builtIn, _ := sql.BuiltIn().Find(d.Name)
@@ -73,6 +74,7 @@ func (p *panel) addSteps(e *derive.Engine) error {
 			if len(plan[n].Calls) == 0 {
 				continue
 			}
+			p.mostRuns = min(p.mostRuns, mostRuns(plan[n].Calls))
 			r := round{d.Name, table(n), schema.Literal(d.Name), p.inputs, plan.Keys(n, p.offered, counted), n, plan[n].Calls}
 			e.Add(r.Table+"_keys", derive.Step{Reads: []string{before}, Make: r.makeKeys})
 			e.Add(r.Table+"_sums", derive.Query(r.Table+"_sums", r.query("sums"), r.Table+"_keys", "outcomes"))

@@ -30,7 +30,7 @@ func Replay(ctx context.Context, db *schema.DB, day string, display progress.Dis
 		return r, err
 	}
 	isCompared := func(run manifest.Run) bool { return day == "" || run.Day() == day }
-	pass := &Pass{Runs: runs, Progress: display, Doing: "replaying runs", startsSpan: slices.IndexFunc(runs, isCompared) + 1}
+	pass := &Pass{Runs: runs, Progress: display, Doing: "replaying runs", isReplay: true, startsSpan: slices.IndexFunc(runs, isCompared) + 1}
 	for len(pass.Runs) > 0 && !isCompared(pass.Runs[len(pass.Runs)-1]) {
 		pass.Runs = pass.Runs[:len(pass.Runs)-1]
 	}
@@ -38,21 +38,29 @@ func Replay(ctx context.Context, db *schema.DB, day string, display progress.Dis
 		return r, schema.NoRunOn(day)
 	}
 	err = pass.Each(ctx, db, func(e *derive.Engine, span []manifest.Run) error {
-		if !isCompared(span[0]) { // the runs before are derived only for their totals
-			return makeRollups(ctx, e, sql.AllRollups().Totals.Names()...)
+		revised, tables := sql.AllRollups().Revised.Names(), everything()
+		if !isCompared(span[0]) { // the runs before are derived only for what they carry on
+			tables = append(sql.AllRollups().Totals.Names(), revised...)
+		}
+		if err := makeRollups(ctx, e, tables...); err != nil {
+			return err
+		}
+		if err := e.Exec(ctx, storing(inScratch, revised)); err != nil || !isCompared(span[0]) {
+			return err
 		}
 		r.Runs += len(span)
-		return r.compareSpan(ctx, e, span, span[len(span)-1].ID == runs[len(runs)-1].ID)
+		last := span[len(span)-1].ID
+		if err := r.compareSpan(ctx, e, span); err != nil {
+			return err
+		}
+		return r.compareRollups(ctx, e, last == pass.Runs[len(pass.Runs)-1].ID, last == runs[len(runs)-1].ID)
 	})
 	return r, err
 }
 
 const inSpan = " WHERE run_id BETWEEN first_run() AND last_run()"
 
-func (r *Replayed) compareSpan(ctx context.Context, e *derive.Engine, span []manifest.Run, isLast bool) error {
-	if err := makeRollups(ctx, e, everything()...); err != nil {
-		return err
-	}
+func (r *Replayed) compareSpan(ctx context.Context, e *derive.Engine, span []manifest.Run) error {
 	err := r.Compare(ctx, e, "runs", "SELECT run_id, predictors, commitment FROM almanac.store.runs"+inSpan,
 		"SELECT run_id, predictors, commitments.commitment FROM runs JOIN commitments USING (run_id)")
 	if err != nil {
@@ -70,26 +78,30 @@ func (r *Replayed) compareSpan(ctx context.Context, e *derive.Engine, span []man
 		}
 	}
 	if len(r.Differences) > before {
-		if err := r.compareProbabilities(ctx, e); err != nil {
-			return err
-		}
+		return r.compareProbabilities(ctx, e)
 	}
-	return r.compareRollups(ctx, e, isLast)
+	return nil
 }
 
-// compareRollups takes the totals only with the last run, since no earlier ones are stored.
-func (r *Replayed) compareRollups(ctx context.Context, e *derive.Engine, isLast bool) error {
+// compareRollups takes the days' scoreboards at the end of the pass, and what else is not by run with the warehouse's last run, since no earlier state is stored.
+func (r *Replayed) compareRollups(ctx context.Context, e *derive.Engine, endsPass, isLast bool) error {
 	for _, table := range storedRollups() {
-		stored := "FROM almanac.rollup." + table
-		if _, isByRun := sql.AllRollups().ByRun.Find(table); isByRun {
+		stored, replayed := "FROM "+inWarehouse+table, "FROM "+table
+		if slices.Contains(sql.AllRollups().Revised.Names(), table) {
+			replayed = "FROM " + inScratch + table
+		}
+		switch {
+		case table == "control_tallies" && r.SkippedControls > 0:
+			continue
+		case slices.Contains(sql.AllRollups().ByRun.Names(), table):
 			stored += inSpan
-		} else if !isLast {
+		case table == "scoreboards" && endsPass:
+			compared := fmt.Sprintf(" WHERE run_id BETWEEN last_run() + 1 - %d AND last_run()", r.Runs)
+			stored, replayed = stored+compared, replayed+compared
+		case !isLast:
 			continue
 		}
-		if table == "control_tallies" && r.SkippedControls > 0 {
-			continue
-		}
-		if err := r.Compare(ctx, e, "rollup."+table, stored, "FROM "+table); err != nil {
+		if err := r.Compare(ctx, e, "rollup."+table, stored, replayed); err != nil {
 			return err
 		}
 	}

@@ -13,7 +13,8 @@ import (
 )
 
 func storedRollups() []string {
-	return slices.Concat(sql.AllRollups().ByRun, sql.AllRollups().Totals).Names()
+	r := sql.AllRollups()
+	return slices.Concat(r.ByRun, r.Totals, r.Revised).Names()
 }
 
 // everything is the tables that a span's runs are stored from.
@@ -22,19 +23,31 @@ func everything() []string { return slices.Concat(frozen, []string{"commitments"
 // makeRollups makes tables among which there are rollups.
 func makeRollups(ctx context.Context, e *derive.Engine, tables ...string) error {
 	r := sql.AllRollups()
-	if err := e.Use(ctx, sql.BuiltIn(), slices.Concat(r.ByRun, r.Totals, r.Working)); err != nil {
+	if err := e.Use(ctx, sql.BuiltIn(), slices.Concat(r.ByRun, r.Totals, r.Revised, r.Working)); err != nil {
 		return err
+	}
+	for _, stale := range r.Stale.Named(tables...) {
+		tables = append(slices.Clip(tables), stale.Reads...)
 	}
 	return e.Make(ctx, tables...)
 }
 
-// storingRollups is the statements that store the span's rollups.
-func storingRollups() (statements string) {
-	for _, table := range sql.AllRollups().Totals.Names() {
-		statements += "DELETE FROM almanac.rollup." + table + ";"
+// inWarehouse and inScratch begin the names of the rollups' tables: those that are stored, and those that a replay fills.
+const (
+	inWarehouse = "almanac.rollup."
+	inScratch   = "earlier_"
+)
+
+// storing is the statements that bring rollups' tables up to the span's end.
+func storing(place string, tables []string) (statements string) {
+	for _, table := range sql.AllRollups().Totals.Named(tables...) {
+		statements += "DELETE FROM " + place + table.Name + ";"
 	}
-	for _, table := range storedRollups() {
-		statements += fmt.Sprintf("INSERT INTO almanac.rollup.%[1]s BY NAME FROM %[1]s;", table)
+	for _, stale := range sql.AllRollups().Stale.Named(tables...) {
+		statements += "DELETE FROM " + place + stale.Name + " WHERE " + stale.SQL + ";"
+	}
+	for _, table := range tables {
+		statements += fmt.Sprintf("INSERT INTO %s%s BY NAME FROM %[2]s;", place, table)
 	}
 	return statements
 }
@@ -50,6 +63,6 @@ func FillRollups(ctx context.Context, db *schema.DB, display progress.Display) e
 		if err := makeRollups(ctx, e, storedRollups()...); err != nil {
 			return err
 		}
-		return e.Transact(ctx, func() error { return e.Exec(ctx, storingRollups()) })
+		return e.Transact(ctx, func() error { return e.Exec(ctx, storing(inWarehouse, storedRollups())) })
 	})
 }

@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"almanac/analytics/derive"
@@ -13,21 +12,15 @@ import (
 
 // scoreRollups are those that scores and the site read. They need no definition of a run.
 var scoreRollups = strings.Fields(`timelines waiting run_tallies control_tallies tallies levels level_totals kind_bins
-	scoreboards subject_briers day_moments skill_moments`)
+	verdicts scoreboards subject_briers day_moments skill_moments`)
 
 // FillScoreRollups is FillRollups for a warehouse that has its runs' frozen rows, but not their definitions.
 func FillScoreRollups(ctx context.Context, db *schema.DB, runs []manifest.Run) error {
 	p, totals := Frozen(runs), sql.AllRollups().Totals.Named(scoreRollups...).Names()
-	var storing string
-	for _, table := range totals {
-		storing += "DELETE FROM almanac.rollup." + table + ";"
-	}
-	for _, table := range scoreRollups {
-		storing += fmt.Sprintf("INSERT INTO almanac.rollup.%[1]s BY NAME FROM %[1]s;", table)
-	}
 	return derive.With(ctx, db, p.given(), func(e *derive.Engine) error {
-		for _, span := range p.spans() {
-			p.set = nil
+		for len(runs) > 0 {
+			span := p.firstSpan(runs)
+			runs, p.set = runs[len(span):], nil
 			for _, name := range span[0].Predictors {
 				p.set = append(p.set, sql.Definition{Name: name, Role: sql.Predictor})
 			}
@@ -37,7 +30,7 @@ func FillScoreRollups(ctx context.Context, db *schema.DB, runs []manifest.Run) e
 			if err := makeRollups(ctx, e, scoreRollups...); err != nil {
 				return err
 			}
-			if err := e.Exec(ctx, storing); err != nil {
+			if err := e.Exec(ctx, storing(inWarehouse, scoreRollups)); err != nil {
 				return err
 			}
 			if err := e.Advance(ctx, totals); err != nil {

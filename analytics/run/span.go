@@ -17,26 +17,6 @@ import (
 // frozen are the tables of schema store that a span adds to, each from the step of its name.
 var frozen = []string{"subjects", "reactions", "predictions", "outcomes", "refusals", "controls"}
 
-// One pass derives a span of runs. These bounds keep its memory small, and the pairs of a prediction and a candidate few.
-const (
-	spanCapsules = 250_000
-	spanRuns     = 64
-)
-
-func (p *Pass) spans() (spans [][]manifest.Run) {
-	runs, start, capsules := p.Runs, 0, 0
-	for i, run := range runs {
-		if i > start && (capsules+run.Capsules() > spanCapsules || i-start == spanRuns || run.DefinitionSet != runs[start].DefinitionSet || run.ID == p.startsSpan) {
-			spans, start, capsules = append(spans, runs[start:i]), i, 0
-		}
-		capsules += run.Capsules()
-	}
-	if start < len(runs) {
-		spans = append(spans, runs[start:])
-	}
-	return spans
-}
-
 // Pass takes runs through the engine, a span at a time.
 type Pass struct {
 	Runs []manifest.Run
@@ -49,6 +29,8 @@ type Pass struct {
 	isFrozen bool
 	// resumes says that the stored totals are those from before the first run; otherwise there are none.
 	resumes bool
+	// isReplay fills tables of its own in the place of the revised rollups.
+	isReplay bool
 	// startsSpan is a run with which a span must begin.
 	startsSpan int
 	// tried are predictors, with their macros, that take the place of the runs' own in a frozen pass.
@@ -79,10 +61,15 @@ func (p *Pass) Each(ctx context.Context, warehouse *schema.DB, visit func(*deriv
 			}
 			e.Add("controls", derive.Query("controls", fmt.Sprintf(sql.Query("runs/controls"), function), "arrivals"))
 		}
-		for _, span := range p.spans() {
+		for runs := p.Runs; len(runs) > 0; {
 			if err := e.Advance(ctx, sql.AllRollups().Totals.Names()); err != nil {
 				return err
 			}
+			if err := p.bind(ctx, warehouse, e, runs[0].DefinitionSet); err != nil {
+				return err
+			}
+			span := p.firstSpan(runs)
+			runs = runs[len(span):]
 			if err := p.enter(ctx, warehouse, e, span); err != nil {
 				return err
 			}
@@ -105,6 +92,13 @@ func (p *Pass) given() string {
 	for _, table := range sql.AllRollups().Totals.Names() {
 		statements += fmt.Sprintf("CREATE TABLE earlier_%[1]s AS FROM almanac.rollup.%[1]s WHERE %t;", table, p.resumes)
 	}
+	for _, table := range sql.AllRollups().Revised.Names() {
+		statement := "CREATE VIEW earlier_%[1]s AS FROM almanac.rollup.%[1]s;"
+		if p.isReplay {
+			statement = "CREATE TABLE earlier_%[1]s AS FROM almanac.rollup.%[1]s LIMIT 0;"
+		}
+		statements += fmt.Sprintf(statement, table)
+	}
 	if p.isFrozen {
 		statements += sql.Query("runs/frozen")
 	}
@@ -114,11 +108,8 @@ func (p *Pass) given() string {
 	return statements
 }
 
-// enter gives the engine a span's definitions and runs.
+// enter gives the engine a span's runs, and the counts of any predictor that joins with them.
 func (p *Pass) enter(ctx context.Context, warehouse *schema.DB, e *derive.Engine, span []manifest.Run) error {
-	if err := p.bind(ctx, warehouse, e, span[0].DefinitionSet); err != nil {
-		return err
-	}
 	if err := p.describe(ctx, e, span); err != nil || p.skipsCounts || p.tried != nil {
 		return err
 	}

@@ -84,7 +84,9 @@ CREATE TABLE rollup.levels (
 CREATE TABLE rollup.level_totals AS SELECT * EXCLUDE (run_id, kind, is_hindcast) FROM rollup.levels;
 CREATE TABLE rollup.kind_bins (kind VARCHAR NOT NULL, bin INTEGER NOT NULL, n BIGINT NOT NULL, s BIGINT NOT NULL, probability_sum HUGEINT NOT NULL);
 
--- The cumulative scoreboard after each run.
+CREATE TABLE rollup.verdicts (run_id INTEGER NOT NULL, predictor VARCHAR NOT NULL, verdict VARCHAR NOT NULL);
+
+-- The cumulative scoreboard after the last run of each day.
 CREATE TABLE rollup.scoreboards (
     run_id INTEGER NOT NULL,
     predictor VARCHAR NOT NULL,

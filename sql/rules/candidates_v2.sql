@@ -2,7 +2,7 @@
 --
 --   reason: why the candidate is refused; null if it may be the observation.
 --   restates: it is a new word on the very moment that was predicted from.
-WITH meetings AS (
+WITH meetings AS NOT MATERIALIZED (
     SELECT
         prediction.capsule_key,
         candidate.capsule_key AS observation_key,

@@ -3,24 +3,15 @@
 -- Capsules with equal probabilities make one line: the probabilities in units of
 -- 1e-15, in the order of the predictors' names, and a hash of their sorted ids.
 WITH RECURSIVE spelled AS (
-    SELECT prediction_key, run_id, array_to_string([try(exact(p)) FOR p IN probabilities], ' ') AS probabilities
+    SELECT prediction_key, list_aggregate([try(exact(p)) FOR p IN probabilities], 'string_agg', ' ') AS probabilities
     FROM predictions
 ),
--- Doubles can differ by less than a unit, and then share a line.
-line_keys AS (
-    SELECT prediction_key, min(prediction_key) OVER (PARTITION BY run_id, probabilities) AS line_key FROM spelled
-),
-alike AS (
-    SELECT line_key AS prediction_key, sha256(list_aggregate(list_sort(list(capsule_id)), 'string_agg', '')) AS ids
-    FROM reactions
-    JOIN line_keys USING (prediction_key)
-    JOIN (SELECT capsule_key, capsule_id FROM capsules) USING (capsule_key)
-    GROUP BY line_key
-),
 lines AS (
-    SELECT run_id, probabilities || ' ' || ids AS line
-    FROM alike
+    SELECT run_id, probabilities || ' ' || sha256(list_aggregate(list_sort(list(capsule_id)), 'string_agg', '')) AS line
+    FROM reactions
     JOIN spelled USING (prediction_key)
+    JOIN (SELECT capsule_key, capsule_id FROM capsules) USING (capsule_key)
+    GROUP BY run_id, probabilities
 ),
 digests AS (
     SELECT run_id, sha256(string_agg(line, chr(10) ORDER BY line)) AS digest

@@ -32,7 +32,7 @@ weighed AS (
         *,
         ((state = previous_state) IS TRUE)::INTEGER AS stayed,
         ((state <> previous_state) IS TRUE)::INTEGER AS changed,
-        decay(decay_weight(tick, 3), tick, base, 3) AS weight_3,
+        decay(decay_weight(tick, 3)::HUGEINT, tick, base, 3) AS weight_3,
         decay(decay_weight(tick, 10), tick, base, 10) AS weight_10,
         decay(decay_weight(tick, 50), tick, base, 50) AS weight_50
     FROM numbered
@@ -46,13 +46,13 @@ SELECT
     END AS spell_at,
     coalesce(own.visits, 0) + count(*) OVER in_state AS visits,
     coalesce(own.stays, 0) + (sum(stayed) OVER in_state)::BIGINT AS stays,
-    decay(coalesce(brought.all_3, 0) + (sum(weight_3) OVER track)::BIGINT, base, latest.tick, 3) AS all_3,
+    decay(coalesce(brought.all_3, 0) + sum(weight_3) OVER track, base, latest.tick, 3)::BIGINT AS all_3,
     decay(coalesce(brought.all_10, 0) + (sum(weight_10) OVER track)::BIGINT, base, latest.tick, 10) AS all_10,
     decay(coalesce(brought.all_50, 0) + (sum(weight_50) OVER track)::BIGINT, base, latest.tick, 50) AS all_50,
-    decay(coalesce(brought.changed_3, 0) + (sum(changed * weight_3) OVER track)::BIGINT, base, latest.tick, 3) AS changed_3,
+    decay(coalesce(brought.changed_3, 0) + sum(changed * weight_3) OVER track, base, latest.tick, 3)::BIGINT AS changed_3,
     decay(coalesce(brought.changed_10, 0) + (sum(changed * weight_10) OVER track)::BIGINT, base, latest.tick, 10) AS changed_10,
     decay(coalesce(brought.changed_50, 0) + (sum(changed * weight_50) OVER track)::BIGINT, base, latest.tick, 50) AS changed_50,
-    decay(coalesce(decay(own.same_3, own.tick, base, 3), 0) + (sum(weight_3) OVER in_state)::BIGINT, base, latest.tick, 3) AS same_3,
+    decay(coalesce(decay(own.same_3, own.tick, base, 3), 0) + sum(weight_3) OVER in_state, base, latest.tick, 3)::BIGINT AS same_3,
     decay(coalesce(decay(own.same_10, own.tick, base, 10), 0) + (sum(weight_10) OVER in_state)::BIGINT, base, latest.tick, 10) AS same_10,
     decay(coalesce(decay(own.same_50, own.tick, base, 50), 0) + (sum(weight_50) OVER in_state)::BIGINT, base, latest.tick, 50) AS same_50
 FROM weighed AS latest

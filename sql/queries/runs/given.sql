@@ -1,7 +1,7 @@
 -- All that rules and rollups can read, besides each other, `kinds`, `publications`, `counting_predictors`, `answers` and `controls`.
 --
 -- A pass derives a span of consecutive runs. A plain name holds the rows of those runs, and
--- earlier_NAME those of the runs before. Each total of sql/rollups/totals is an earlier_ table too.
+-- earlier_NAME those of the runs before. So is each rollup of sql/rollups/totals and sql/rollups/revised.
 CREATE TABLE runs AS FROM almanac.store.runs LIMIT 0;
 CREATE TABLE run_batches AS FROM almanac.store.run_batches LIMIT 0;
 CREATE TABLE clock (checked_at TIMESTAMPTZ, forced_cutoff TIMESTAMPTZ);

@@ -2,4 +2,4 @@
 SELECT named.predictor, running_levels.* EXCLUDE (part, predictor)
 FROM running_levels
 JOIN predictor_numbers AS named ON number = running_levels.predictor
-WHERE part = (SELECT max(run_id) FROM runs);
+WHERE part = (SELECT max(part) FROM day_ends);

@@ -2,8 +2,6 @@
 -- A day can have several runs, so the days that these runs touch are derived again.
 WITH cases AS (FROM rescored WHERE is_warm),
 given AS (SELECT * REPLACE (number AS predictor) FROM scored_answers JOIN predictor_numbers USING (predictor))
-FROM earlier_day_moments WHERE day < (SELECT utc_date(min(cutoff)) FROM runs)
-UNION ALL BY NAME
 SELECT numbered.* REPLACE (a.predictor AS predictor_a, b.predictor AS predictor_b)
 FROM day_moments_of('cases', 'given') AS numbered
 JOIN predictor_numbers AS a ON a.number = predictor_a

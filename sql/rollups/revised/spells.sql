@@ -1,13 +1,6 @@
 -- One row per spell. New capsules carry a subject's last spell on, unless one reaches back into its past: then its spells are all derived again.
-WITH lasting AS (
-    FROM earlier_spells WHERE ended_at IS NULL
-),
-restated AS (
-    SELECT DISTINCT subject_key FROM reactions JOIN lasting USING (subject_key) WHERE observed_at <= last_observed_at
-),
-carried_on AS (
-    FROM lasting ANTI JOIN restated USING (subject_key)
-),
+WITH restated AS (FROM lasting_spells WHERE is_restated),
+carried_on AS (FROM lasting_spells WHERE NOT is_restated),
 spell_readings AS (
     SELECT subject_key, capsule_key, run_id, observed_at, state FROM reactions
     UNION ALL
@@ -20,6 +13,4 @@ SELECT spell.* REPLACE (
     coalesce(carried_on.n_observations - 1, 0) + spell.n_observations AS n_observations
 )
 FROM spells_of('spell_readings', 'capsule_ids') AS spell
-LEFT JOIN carried_on ON carried_on.subject_key = spell.subject_key AND carried_on.last_observed_at = spell.started_at
-UNION ALL BY NAME
-FROM earlier_spells ANTI JOIN restated USING (subject_key) WHERE ended_at IS NOT NULL;
+LEFT JOIN carried_on ON carried_on.subject_key = spell.subject_key AND carried_on.last_observed_at = spell.started_at;

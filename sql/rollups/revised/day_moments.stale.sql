@@ -1,0 +1,1 @@
+day >= (SELECT min(day) FROM day_ends)
