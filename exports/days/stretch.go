@@ -70,7 +70,6 @@ func (s stretch) choosing(piece, pieces int64) string {
 	whole := s[0]
 	for _, d := range s {
 		whole.FirstNewKey, whole.LastKey = min(whole.FirstNewKey, d.FirstNewKey), max(whole.LastKey, d.LastKey)
-		whole.FirstKey = min(whole.FirstKey, d.FirstKey)
 	}
 	return fmt.Sprintf(`
 		SET VARIABLE as_of = make_timestamptz(%d);

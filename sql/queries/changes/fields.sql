@@ -19,5 +19,5 @@ FROM pairs
 JOIN bodies AS earlier ON earlier.capsule_id = old_id
 JOIN bodies AS later ON later.capsule_id = new_id,
 store.body_diff(earlier.body, later.body)
-WHERE path NOT IN ('$.capsule_id', '$.observed_at', '$.measurement_state')
+WHERE path NOT IN ('$.capsule_id', '$.nonce', '$.observed_at', '$.measurement_state')
 ORDER BY place, starts_with(path, '$.sources.'), path
