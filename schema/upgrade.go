@@ -43,7 +43,7 @@ func (f format) isCurrent() bool {
 // upgrade brings a copy of the file at path up to this release, and only then puts it in the file's place.
 func upgrade(ctx context.Context, o Options, path string, from format) error {
 	if from.Version == FormatVersion {
-		o.notice(o.Path + " needs this release's views and rollups; making them")
+		o.notice("Making this release's views and rollups in " + o.Path)
 		return replaceWithCopy(path, func(copied string) error { return bringUp(ctx, o, copied, from, false) })
 	}
 	o.notice(fmt.Sprintf("Upgrading %s from format %d to %d, on a copy", o.Path, from.Version, FormatVersion))

@@ -93,7 +93,7 @@ func describeReading(p *page, r observations.Report) {
 		}
 	}
 	// A whole file that is suddenly read otherwise looks like this.
-	if r.Rows > 1 && r.Unchanged == 0 && (r.Corrections == r.Rows || r.Disappeared > 0 && r.Late >= r.Disappeared) {
-		p.field("Note", "no row is as it was. If you chose the wrong columns before, start again with another --db: this warehouse keeps both readings")
+	if r.Rows > 1 && r.Corrections == r.Rows {
+		p.field("Note", "every row has another state now. If you chose the wrong columns before, start again with another --db: this warehouse keeps both readings")
 	}
 }

@@ -51,3 +51,16 @@ func (r *reader) checkStates(ctx context.Context) error {
 	}
 	return err
 }
+
+// checkLayout refuses other columns, or another zone, under which a source's whole past would be signed a second time.
+func (r *reader) checkLayout(ctx context.Context) error {
+	if c := r.report.Counts; c.Unchanged > 0 || c.Disappeared < 2 || c.Late == 0 {
+		return nil
+	}
+	last, err := Source{Address: r.source.Address}.recall(ctx, r.db)
+	if err != nil || last.Layout.String() == r.source.Layout.String() {
+		return err
+	}
+	return fmt.Errorf("%s: found that these flags make its %d earlier rows into other rows, and signed rows cannot be removed. "+
+		"Start again with another --db; or, to keep both readings, first run `almanac observe --forget %[1]s`", r.source.Address, r.report.Disappeared)
+}

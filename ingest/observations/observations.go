@@ -103,6 +103,9 @@ func (r *reader) load(ctx context.Context, o Options, box outbox) (err error) {
 	if r.isSnapshot {
 		r.report.Disappeared = 0 // each snapshot replaces the last
 	}
+	if err := r.checkLayout(ctx); err != nil {
+		return table.Refused(ctx, err)
+	}
 	if err := o.Prepare(); err != nil {
 		return err
 	}
@@ -155,7 +158,9 @@ func (r *reader) signAndDeliver(ctx context.Context, key Key, dataset manifest.D
 	if err != nil {
 		return err
 	}
-	if err := box.fill(signer.Key, func(dir string) error { return sign(ctx, r.db, signer, r.source.Adapter, dir) }); err != nil {
+	bar := box.progress.Count("signing rows", int64(r.report.New+r.report.Corrections))
+	err = box.fill(signer.Key, func(dir string) error { return sign(ctx, r.db, signer, r.source.Adapter, dir, bar) })
+	if bar.Done(); err != nil {
 		return err
 	}
 	return box.deliver(ctx)

@@ -116,7 +116,11 @@ func (r *reader) findFields(ctx context.Context, t *table.Table, file table.File
 		f.kindColumn, hasKindColumn = c.optional("--kind-column", layout.KindColumn, "kind")
 	}
 	if c.err != nil {
-		return f, c.err
+		advice := strings.Join(slices.Compact(c.flags), " and ")
+		if !f.hasTimeColumn {
+			advice += ", and any column of times with --time"
+		}
+		return f, fmt.Errorf("%w; name yours with %s", c.err, advice)
 	}
 	u := Understood{Subject: names(subject), State: names(state), Kept: names(kept), LeftOut: c.unused(), Kind: cmp.Or(layout.Kind, DefaultKind)}
 	f.subject, f.subjectColumn, f.state, f.claim, f.kind = table.Joined(subject, table.Column.Text), subject[0], table.Joined(state, table.Column.Text), claimOf(kept), schema.Literal(u.Kind)
@@ -144,6 +148,8 @@ type columns struct {
 	*table.Table
 	used []table.Column
 	err  error
+	// flags are those of all the columns that were not found.
+	flags []string
 }
 
 func (c *columns) all(flag string, given []string, usual ...string) (found []table.Column) {
@@ -152,8 +158,8 @@ func (c *columns) all(flag string, given []string, usual ...string) (found []tab
 	}
 	for _, name := range given {
 		column, err := c.Require(name)
-		if err != nil && c.err == nil {
-			c.err = fmt.Errorf("%w; name yours with %s", err, flag)
+		if err != nil {
+			c.err, c.flags = cmp.Or(c.err, err), append(c.flags, flag)
 		}
 		found = append(found, column)
 	}

@@ -8,35 +8,31 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/gzip"
+	"golang.org/x/sync/errgroup"
 
+	"almanac/internal/progress"
 	"almanac/internal/wire"
 	"almanac/schema"
 )
 
-// maxBatch bounds the capsules of a batch, which is held whole while it is signed.
+// maxBatch bounds the capsules of a batch, and of the batches that are held and signed side by side.
 const maxBatch = 100_000
 
 // signing writes rows as batches, each of one cutoff and kind, under an index for each cutoff.
 type signing struct {
 	wire.Signer
 	dir, adapter string
-	// latest is the end of the chain.
+	cores        int
+	// latest is the end of the chain, and listed the batches for the next index.
 	latest wire.Index
-
-	zipper  *gzip.Writer
-	batches []wire.SignedBatch
-	files   int
-}
-
-// sealed is a capsule with its id.
-type sealed struct {
-	id    wire.Hash
-	line  []byte
-	state string
+	listed []wire.SignedBatch
+	files  atomic.Int64
 }
 
 // place says in which batch a row belongs.
@@ -46,84 +42,130 @@ type place struct {
 	kind   string
 }
 
-// signRows signs the rows of the temporary table placed. One without a kind stands for an index without batches.
-func (s *signing) signRows(ctx context.Context, db *schema.DB) error {
+// batch is the rows of one place. One without rows stands for an index without batches.
+type batch struct {
+	place
+	rows      []wire.Observation
+	endsIndex bool
+	signed    wire.SignedBatch
+}
+
+// signRows signs the rows of the temporary table placed.
+func (s *signing) signRows(ctx context.Context, db *schema.DB, bar progress.Bar) error {
 	rows, err := db.Conn.QueryContext(ctx, "SELECT as_of, schema, kind, subject, observed_at, state, claim FROM placed ORDER BY as_of, kind")
 	if err != nil {
 		return schema.Explain(ctx, err)
 	}
 	defer rows.Close()
-	var open place
-	var capsules []sealed
+	var held []*batch
+	open, heldRows := &batch{}, 0
 	for rows.Next() {
 		var at place
 		var o wire.Observation
 		if err := rows.Scan(&at.asOf, &at.schema, &at.kind, &o.Subject, &o.ObservedAt, &o.State, &o.Claim); err != nil {
 			return err
 		}
-		if at != open || len(capsules) == maxBatch {
-			if err := s.finish(open, at, capsules); err != nil {
+		if at != open.place || len(open.rows) == maxBatch {
+			if open.endsIndex = !at.asOf.Equal(open.asOf); heldRows >= maxBatch/2 {
+				if err := s.signBatches(held, bar); err != nil {
+					return err
+				}
+				held, heldRows = nil, 0
+			}
+			open = &batch{place: at, endsIndex: true}
+			held = append(held, open)
+		}
+		if o.Kind = at.kind; o.Kind != "" {
+			open.rows, heldRows = append(open.rows, o), heldRows+1
+		}
+	}
+	if err := schema.Explain(ctx, rows.Err()); err != nil {
+		return err
+	}
+	return s.signBatches(held, bar)
+}
+
+// signBatches writes batches side by side, and then the indexes that end with any of them, in turn.
+func (s *signing) signBatches(batches []*batch, bar progress.Bar) error {
+	var workers errgroup.Group
+	workers.SetLimit(s.cores)
+	for _, b := range batches {
+		if len(b.rows) > 0 {
+			workers.Go(func() error {
+				defer bar.Add(int64(len(b.rows)))
+				return s.writeBatch(b)
+			})
+		}
+	}
+	if err := workers.Wait(); err != nil {
+		return err
+	}
+	for _, b := range batches {
+		if len(b.rows) > 0 {
+			s.listed = append(s.listed, b.signed)
+		}
+		if b.endsIndex {
+			if err := s.writeIndex(b.place); err != nil {
 				return err
 			}
-			open, capsules = at, capsules[:0]
 		}
-		if o.Kind = at.kind; o.Kind == "" {
-			continue
-		}
+	}
+	return nil
+}
+
+func (s *signing) writeIndex(at place) error {
+	index := wire.Index{Schema: at.schema, AsOf: at.asOf.UTC(), Previous: s.latest.SHA256, PreviousRoot: s.latest.Root}
+	if index.Previous != (wire.Hash{}) {
+		index.Sequence = s.latest.Sequence + 1
+	}
+	index.List(s.listed)
+	signed := s.Sign(wire.Indented(index), wire.Payload{IndexRoot: index.Root})
+	index.SHA256 = wire.Sum(signed.Document)
+	s.latest, s.listed = index, nil
+	return s.write("index", signed, nil)
+}
+
+// sealed is a capsule with its id.
+type sealed struct {
+	id   wire.Hash
+	line []byte
+}
+
+// zippers are kept, since a new one takes longer than a small batch.
+var zippers = sync.Pool{New: func() any {
+	zipper, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // a valid level
+	return zipper
+}}
+
+func (s *signing) writeBatch(b *batch) error {
+	record := wire.Record{Schema: wire.RecordSchema, AsOf: b.asOf.UTC()}
+	record.Summary = wire.Summary{Adapter: s.adapter, Kind: b.kind, Capsules: len(b.rows), States: map[string]int{}}
+	capsules := make([]sealed, len(b.rows))
+	for i, o := range b.rows {
 		if len(o.Claim) > 0 {
 			if err := (*jsontext.Value)(&o.Claim).Canonicalize(); err != nil {
 				return err
 			}
 		}
 		_, _ = rand.Read(o.Nonce[:]) // it cannot fail
-		id, line := o.Seal()
-		capsules = append(capsules, sealed{id, line, o.State})
+		capsules[i].id, capsules[i].line = o.Seal()
+		record.States[o.State]++
 	}
-	if err := schema.Explain(ctx, rows.Err()); err != nil {
-		return err
-	}
-	return s.finish(open, place{}, capsules)
-}
-
-// finish writes the open batch, and its index too unless the next batch shares it.
-func (s *signing) finish(open, next place, capsules []sealed) error {
-	if len(capsules) > 0 {
-		if err := s.writeBatch(open, capsules); err != nil {
-			return err
-		}
-	}
-	if open.schema == "" || next.asOf.Equal(open.asOf) {
-		return nil
-	}
-	index := wire.Index{Schema: open.schema, AsOf: open.asOf.UTC(), Previous: s.latest.SHA256, PreviousRoot: s.latest.Root}
-	if index.Previous != (wire.Hash{}) {
-		index.Sequence = s.latest.Sequence + 1
-	}
-	index.List(s.batches)
-	signed := s.Sign(wire.Indented(index), wire.Payload{IndexRoot: index.Root})
-	index.SHA256 = wire.Sum(signed.Document)
-	s.latest, s.batches = index, nil
-	return s.write("index", signed, nil)
-}
-
-func (s *signing) writeBatch(at place, capsules []sealed) error {
 	slices.SortFunc(capsules, func(a, b sealed) int { return a.id.Compare(b.id) })
-	record := wire.Record{Schema: wire.RecordSchema, AsOf: at.asOf.UTC()}
-	record.Summary = wire.Summary{Adapter: s.adapter, Kind: at.kind, Capsules: len(capsules), States: map[string]int{}}
 	var file bytes.Buffer
-	s.zipper.Reset(&file)
+	zipper := zippers.Get().(*gzip.Writer)
+	defer zippers.Put(zipper)
+	zipper.Reset(&file)
 	ids := make([]wire.Hash, len(capsules))
 	for i, c := range capsules {
-		written, _ := s.zipper.Write(append(c.line, '\n')) // writes to memory do not fail
+		written, _ := zipper.Write(append(c.line, '\n')) // writes to memory do not fail
 		record.File.UncompressedBytes += int64(written)
-		record.States[c.state]++
 		ids[i] = c.id
 	}
-	_ = s.zipper.Close()
+	_ = zipper.Close()
 	record.Root, record.File.SHA256, record.File.Bytes = wire.Root(ids), wire.Sum(file.Bytes()), int64(file.Len())
-	signed := s.Sign(wire.Indented(record), wire.Payload{MerkleRoot: record.Root, Capsules: record.Capsules})
-	s.batches = append(s.batches, wire.SignedBatch{Signed: signed, Record: record, IDs: ids})
-	return s.write("record", signed, file.Bytes())
+	b.signed = wire.SignedBatch{Signed: s.Sign(wire.Indented(record), wire.Payload{MerkleRoot: record.Root, Capsules: record.Capsules}), Record: record, IDs: ids}
+	return s.write("record", b.signed.Signed, file.Bytes())
 }
 
 // write gives each document a folder of its own.
@@ -131,8 +173,7 @@ func (s *signing) write(name string, signed wire.Signed, capsules []byte) error 
 	if len(signed.Document) > wire.MaxDocumentBytes {
 		return fmt.Errorf("one run's kinds and states take over %d MiB to list, which is the limit", wire.MaxDocumentBytes>>20)
 	}
-	s.files++
-	dir := filepath.Join(s.dir, fmt.Sprint(s.files))
+	dir := filepath.Join(s.dir, fmt.Sprint(s.files.Add(1)))
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
 	}
@@ -148,7 +189,7 @@ func (s *signing) write(name string, signed wire.Signed, capsules []byte) error 
 }
 
 // sign writes the placed rows into dir, after the warehouse's latest index.
-func sign(ctx context.Context, db *schema.DB, signer wire.Signer, adapter, dir string) error {
+func sign(ctx context.Context, db *schema.DB, signer wire.Signer, adapter, dir string, bar progress.Bar) error {
 	latest, err := schema.One[struct {
 		IndexSHA256, IndexRoot wire.Hash
 		ChainSeq               int
@@ -156,7 +197,6 @@ func sign(ctx context.Context, db *schema.DB, signer wire.Signer, adapter, dir s
 	if err != nil {
 		return err
 	}
-	s := &signing{Signer: signer, dir: dir, adapter: adapter, latest: wire.Index{SHA256: latest.IndexSHA256, Root: latest.IndexRoot, Sequence: latest.ChainSeq}}
-	s.zipper, _ = gzip.NewWriterLevel(nil, gzip.BestSpeed) // a valid level
-	return s.signRows(ctx, db)
+	s := &signing{Signer: signer, dir: dir, adapter: adapter, cores: db.Options.Cores(), latest: wire.Index{SHA256: latest.IndexSHA256, Root: latest.IndexRoot, Sequence: latest.ChainSeq}}
+	return s.signRows(ctx, db, bar)
 }

@@ -115,6 +115,10 @@ func compareHeld(ctx context.Context, db *schema.DB, name string, hashes []strin
 }
 
 func load(ctx context.Context, db *schema.DB, source Source, name string, hashes []string, query string) error {
+	// Rows stay in the order of their files.
+	if err := db.Exec(ctx, "SET GLOBAL preserve_insertion_order = true"); err != nil {
+		return err
+	}
 	// The latest time marks the files that the table holds, so it must rise even if the clock does not.
 	micros, err := schema.One[int64](ctx, db, "SELECT greatest(?, max(epoch_us(imported_at)) + 1) FROM store.imports WHERE name = ?", db.Options.Clock().UnixMicro(), name)
 	if err != nil {

@@ -184,7 +184,7 @@ func IsIn(dir string) bool {
 
 // Find gives the entry of a path.
 func (m *Manifest) Find(path string) (File, bool) {
-	i, found := slices.BinarySearchFunc(m.Files, path, func(f File, path string) int { return strings.Compare(f.Path, path) })
+	i, found := slices.BinarySearchFunc(m.Files, path, comparePath)
 	if !found {
 		return File{}, false
 	}
@@ -193,8 +193,15 @@ func (m *Manifest) Find(path string) (File, bool) {
 
 // Under gives the files whose paths start with prefix.
 func (m *Manifest) Under(prefix string) []File {
-	return slices.DeleteFunc(slices.Clone(m.Files), func(f File) bool { return !strings.HasPrefix(f.Path, prefix) })
+	first, _ := slices.BinarySearchFunc(m.Files, prefix, comparePath)
+	end := first
+	for end < len(m.Files) && strings.HasPrefix(m.Files[end].Path, prefix) {
+		end++
+	}
+	return slices.Clone(m.Files[first:end])
 }
+
+func comparePath(f File, path string) int { return strings.Compare(f.Path, path) }
 
 // IsSigned reports whether the file is one of the publisher's, in the archive.
 func (f File) IsSigned() bool {

@@ -121,7 +121,7 @@ func Score(value *float64) string {
 	case math.IsInf(*value, 1):
 		return "inf"
 	}
-	return fmt.Sprintf("%.4f", *value)
+	return strings.Replace(fmt.Sprintf("%.4f", *value), "-0.0000", "0.0000", 1)
 }
 
 // Time is RFC 3339 in UTC, and a dash for none.

@@ -3,15 +3,15 @@
 -- Capsules with equal probabilities make one line: the probabilities in units of
 -- 1e-15, in the order of the predictors' names, and a hash of their sorted ids.
 WITH RECURSIVE spelled AS (
-    SELECT prediction_key, list_aggregate([try(exact(p)) FOR p IN probabilities], 'string_agg', ' ') AS probabilities
+    SELECT prediction_key, run_id, list_aggregate([try(exact(p)) FOR p IN probabilities], 'string_agg', ' ') AS probabilities
     FROM predictions
 ),
 lines AS (
-    SELECT run_id, probabilities || ' ' || sha256(list_aggregate(list_sort(list(capsule_id)), 'string_agg', '')) AS line
+    SELECT spelled.run_id, probabilities || ' ' || sha256(list_aggregate(list_sort(list(capsule_id)), 'string_agg', '')) AS line
     FROM reactions
     JOIN spelled USING (prediction_key)
     JOIN (SELECT capsule_key, capsule_id FROM capsules) USING (capsule_key)
-    GROUP BY run_id, probabilities
+    GROUP BY spelled.run_id, probabilities
 ),
 digests AS (
     SELECT run_id, sha256(string_agg(line, chr(10) ORDER BY line)) AS digest

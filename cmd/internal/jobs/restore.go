@@ -80,8 +80,8 @@ func requireWhole(m *manifest.Manifest, source string) error {
 	if len(missing) == 0 {
 		return nil
 	}
-	if len(missing) > 20 {
-		missing = append(missing[:20], fmt.Sprintf("and %d more that its manifest lists", len(missing)-20))
+	if len(missing) > 5 {
+		missing = append(missing[:5], fmt.Sprintf("and %d more that its manifest lists", len(missing)-5))
 	}
 	return fmt.Errorf("%s cannot restore a warehouse, since it withholds %s; restore from a folder that `almanac backup` wrote", source, strings.Join(missing, ", "))
 }
