@@ -3,6 +3,7 @@ package days
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"almanac/schema"
 	"almanac/sql"
@@ -36,21 +37,19 @@ func (w *Writer) open(ctx context.Context) (err error) {
 // are the same statements, made again over tables that are cut down to it. Desks are used again, since making one is slow.
 func (w *Writer) atDesk(ctx context.Context, s stretch, work func(*schema.DB) error) (err error) {
 	var at *schema.DB
+	statements := s.choosing(0, 1) + sql.Query("days/gather")
 	select {
 	case at = <-w.idle:
 	default:
 		if at, err = w.bounded.WithScratch(ctx, false); err != nil {
 			return err
 		}
-		err = at.Exec(ctx, stretch{{}}.choosing(0, 1)+sql.Query("days/desk")+creating(dayViews))
+		statements += creating(dayViews)
+	}
+	if err := at.Exec(ctx, statements+sql.Query("days/reactions")); err != nil {
+		return errors.Join(fmt.Errorf("%s: %w", s, err), at.Close())
 	}
 	defer func() { w.idle <- at }()
-	if err != nil {
-		return err
-	}
-	if err := at.Exec(ctx, s.choosing(0, 1)); err != nil {
-		return err
-	}
 	return work(at)
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"almanac/exports/folder"
 	"almanac/schema"
-	"almanac/sql"
 )
 
 // stretch is days that follow one another and are derived together. A small day takes less time than the planning of its queries.
@@ -82,9 +81,6 @@ func (s stretch) choosing(piece, pieces int64) string {
 
 // writeFigures writes all of a stretch but its capsules.
 func (w *Writer) writeFigures(ctx context.Context, db *schema.DB, s stretch) error {
-	if err := db.Exec(ctx, sql.Query("days/gather")); err != nil {
-		return fmt.Errorf("%s: %w", s, err)
-	}
 	hasProbes := slices.ContainsFunc(s, func(d day) bool { return d.HasProbes })
 	for _, table := range tables() {
 		if table.Name == "capsules" || table.Name == "probes" && !hasProbes {

@@ -129,9 +129,6 @@ func (t *tableFiles) readBack(ctx context.Context, db *schema.DB) error {
 
 // describe gives each table's columns, with the meaning that its view gives them unless its own header says otherwise.
 func describe(ctx context.Context, db *schema.DB) (described []schema.View, err error) {
-	if err := db.Exec(ctx, sql.Query("days/gather")); err != nil {
-		return nil, err
-	}
 	views, shared := sql.Views(), sql.Columns()
 	for _, table := range tables() {
 		columns, err := schema.Rows[schema.Column](ctx, db,

@@ -27,6 +27,7 @@ func stateIn(version byte, moment int) string { return states[version>>(2*moment
 // a moment is the last that the file said, and nothing that it said before is lost or stored twice.
 func FuzzCorrections(f *testing.F) {
 	f.Add([]byte{0b00_01_01_01, 0b10_00_10_01, 0b10_01_01_01})
+	f.Add([]byte{0b01, 0b10, 0b00, 0b01}) // corrected, gone, and back as it first was
 	f.Fuzz(func(t *testing.T, versions []byte) {
 		db, path := schematest.Warehouse(t, schema.Options{}), filepath.Join(t.TempDir(), "rows.csv")
 		latest, capsules, previous := make([]string, len(moments)), 0, byte(0)

@@ -1,4 +1,5 @@
--- Gathers what a stretch's runs froze and resolved, with withheld subjects taken out, so that no file made from these tables can leak one.
+-- What the public views rest on, at a desk: what a stretch's runs froze and resolved, in the order of days and ids. The views then give
+-- those days alone, and most need no sort. Withheld subjects are taken out here, so that no file made from these tables can leak one.
 
 CREATE OR REPLACE TABLE store.known_forecasts AS
 SELECT forecast.* REPLACE (CASE WHEN is_shown THEN timeline_id END AS timeline_id), is_shown
@@ -46,24 +47,3 @@ FROM (
 )
 JOIN stretch_days USING (day)
 ORDER BY day, capsule_id;
-
-CREATE OR REPLACE TABLE stretch_inputs AS FROM prediction_inputs ORDER BY utc_date(cutoff), capsule_id;
-
--- A column that is not named here is withheld, so a new one is too.
-CREATE OR REPLACE TABLE stretch_reactions AS
-WITH whole AS (
-    SELECT
-        capsule_id, batch_root, reactions.kind, is_shown, subject_id, facet, state, observed_at,
-        reactions.* EXCLUDE (capsule_id, batch_root, kind),
-        meets_until
-    FROM reactions
-    JOIN (SELECT capsule_id, subject_id, facet, state, observed_at FROM stretch_inputs) USING (capsule_id)
-    JOIN (SELECT capsule_id, is_shown, meets_until FROM store.known_forecasts) USING (capsule_id)
-)
-SELECT
-    CASE WHEN is_shown OR alias(COLUMNS(*)) IN (
-        'capsule_id', 'batch_root', 'kind', 'is_shown', 'run_id', 'cutoff', 'predictor', 'probability', 'opens_at', 'closes_at', 'meets_until',
-        'integrity_control'
-    ) THEN COLUMNS(*) END
-FROM whole
-ORDER BY utc_date(whole.cutoff), capsule_id;

@@ -39,15 +39,16 @@ WITH latest AS (
 held AS (
     SELECT
         kind, subject, observed_at, list(state) AS states, list((state, json(claim))) AS words,
-        bool_and(batch_root IN (SELECT batch_root FROM store.run_batches)) AS has_arrived
+        bool_and(batch_root IN (SELECT batch_root FROM store.run_batches)) AS has_arrived,
+        bool_or(batch_root IN (SELECT batch_root FROM store.records WHERE adapter = getvariable('adapter'))) AS is_own
     FROM latest
     GROUP BY ALL
 ),
 differing AS (
-    SELECT kind, subject, observed_at, has_arrived
+    SELECT kind, subject, observed_at, has_arrived, is_own
     FROM restated
     JOIN held USING (kind, subject, observed_at)
-    GROUP BY kind, subject, observed_at, has_arrived, was_said, states, words
+    GROUP BY kind, subject, observed_at, has_arrived, is_own, was_said, states, words
     HAVING CASE
         WHEN was_said THEN list_sort(list((state, json(claim)))) <> list_sort(words)
         ELSE NOT list_has_all(states, list(state))
@@ -56,7 +57,7 @@ differing AS (
 SELECT *, false AS is_correction, true AS has_arrived FROM restated ANTI JOIN held USING (kind, subject, observed_at)
 UNION ALL
 -- Two sources that disagree before a run are ambiguous in it; any later word is a correction.
-SELECT restated.*, was_said OR has_arrived, has_arrived FROM restated JOIN differing USING (kind, subject, observed_at);
+SELECT restated.*, was_said OR is_own OR has_arrived, has_arrived FROM restated JOIN differing USING (kind, subject, observed_at);
 
 -- The files whose last words no longer stand: those that were read again, and those that are gone.
 CREATE TEMP TABLE outdated_files AS

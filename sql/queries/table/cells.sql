@@ -3,7 +3,8 @@
 -- Few cells have space around them, and trimming is slow, so look first.
 CREATE OR REPLACE TEMP MACRO cell_text(cell) AS
 CASE
-    WHEN cell::VARCHAR >= '!' AND cell::VARCHAR < chr(127) AND NOT suffix(cell::VARCHAR, ' ') AND NOT suffix(cell::VARCHAR, chr(9)) AND NOT suffix(cell::VARCHAR, chr(160))
+    WHEN cell::VARCHAR >= '!' AND cell::VARCHAR < chr(127) AND NOT suffix(cell::VARCHAR, ' ')
+        AND NOT suffix(cell::VARCHAR, chr(9)) AND NOT suffix(cell::VARCHAR, chr(10)) AND NOT suffix(cell::VARCHAR, chr(160))
         THEN cell::VARCHAR
     ELSE nullif(trim(cell::VARCHAR, ' ' || chr(9) || chr(10) || chr(160)), '')
 END;
