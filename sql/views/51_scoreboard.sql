@@ -3,6 +3,18 @@ CREATE VIEW scoreboard AS
 FROM store.known_scoreboard
 UNION ALL
 FROM (
+    -- A time within a day has no stored scoreboard.
+    WITH latest AS MATERIALIZED (SELECT max(run_id) AS run_id FROM store.known_runs),
+    tallies AS NOT MATERIALIZED (
+        SELECT 'capsules' AS part, * FROM rollup.levels WHERE run_id <= (SELECT max(run_id) FROM latest ANTI JOIN rollup.scoreboards USING (run_id))
+    )
+    SELECT * EXCLUDE (run_id, verdict), shows_skill(verdict, warm_brier, warm_uncertainty)
+    FROM warm_scoreboard('tallies')
+    LEFT JOIN (FROM rollup.verdicts WHERE run_id = (FROM latest)) USING (predictor)
+    WHERE getvariable('as_of') IS NOT NULL
+)
+UNION ALL
+FROM (
     WITH imported AS NOT MATERIALIZED (FROM levels_of('forecast.imported_scores')),
     against_base_rate AS (
         SELECT
