@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"almanac/schema"
 	"almanac/sql"
 )
@@ -92,55 +90,6 @@ func (e *Engine) Use(ctx context.Context, catalog, queries sql.Catalog) error {
 		e.macros[d.Name] = d.Fingerprint
 	}
 	return e.Define(ctx, missing, false)
-}
-
-// stepsAtOnce fills the gaps that one query leaves between its phases, without holding many steps' memory.
-const stepsAtOnce = 3
-
-// Make makes those of the tables, and of the tables that they read, that are not made yet. Steps run side by side where they can.
-func (e *Engine) Make(ctx context.Context, tables ...string) error {
-	workers, ctx := errgroup.WithContext(ctx)
-	entered, done := slices.Clone(e.made), map[string]chan struct{}{}
-	var start func(table string)
-	start = func(table string) {
-		step, isStep := e.steps[table]
-		if !isStep || slices.Contains(entered, table) {
-			return
-		}
-		entered = append(entered, table)
-		var inputs []chan struct{}
-		for _, input := range step.Reads {
-			if start(input); done[input] != nil {
-				inputs = append(inputs, done[input])
-			}
-		}
-		finished := make(chan struct{})
-		done[table], e.made = finished, append(e.made, table)
-		workers.Go(func() error {
-			if err := e.perform(ctx, step, inputs); err != nil {
-				return fmt.Errorf("%s: %w", table, err)
-			}
-			close(finished)
-			return nil
-		})
-	}
-	for _, table := range tables {
-		start(table)
-	}
-	return workers.Wait()
-}
-
-func (e *Engine) perform(ctx context.Context, step Step, inputs []chan struct{}) error {
-	for _, input := range inputs {
-		select {
-		case <-input:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	db := <-e.idle
-	defer func() { e.idle <- db }()
-	return step.Make(ctx, db)
 }
 
 // Advance drops the tables that were made. The kept stay, and each carried one becomes the earlier_ table of its name.

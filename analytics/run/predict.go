@@ -69,24 +69,24 @@ func (p *panel) addSteps(e *derive.Engine) error {
 		}
 		table := func(n int) string { return fmt.Sprintf("p%d_%d", i, n) }
 		counted := func(n int) string { return table(n) + "_counted" }
-		before := p.inputs
+		before := []string{p.inputs}
 		for n := range plan {
 			if len(plan[n].Calls) == 0 {
 				continue
 			}
 			p.mostRuns = min(p.mostRuns, mostRuns(plan[n].Calls))
 			r := round{d.Name, table(n), schema.Literal(d.Name), p.inputs, plan.Keys(n, p.offered, counted), n, plan[n].Calls}
-			e.Add(r.Table+"_keys", derive.Step{Reads: []string{before}, Make: r.makeKeys})
+			e.Add(r.Table+"_keys", derive.Step{Reads: slices.Clone(before), Make: r.makeKeys})
 			e.Add(r.Table+"_sums", derive.Query(r.Table+"_sums", r.query("sums"), r.Table+"_keys", "outcomes"))
-			e.Add(counted(n), derive.Query(counted(n), r.query("counted"), r.Table+"_sums"))
+			e.Add(counted(n), derive.Query(counted(n), r.query("counted"), r.Table+"_keys", r.Table+"_sums"))
 			sums.add("FROM "+r.Table+"_sums", r.Table+"_sums")
 			waiting.add(r.query("waiting"), r.Table+"_keys", "outcomes")
-			before = counted(n)
+			before = append(before, counted(n))
 		}
 		if d.IsCounting() {
 			names.add("SELECT " + schema.Literal(d.Name) + " AS predictor")
 		}
-		reads, p.answers = append(reads, before), append(p.answers, plan.Rows(len(plan), p.offered, counted))
+		reads, p.answers = append(reads, before...), append(p.answers, plan.Rows(len(plan), p.offered, counted))
 	}
 	e.Add("counting_predictors", names.step("counting_predictors"))
 	e.Add("group_sums", sums.step("group_sums"))

@@ -20,7 +20,7 @@ func storedRollups() []string {
 // everything is the tables that a span's runs are stored from.
 func everything() []string { return slices.Concat(frozen, []string{"commitments"}, storedRollups()) }
 
-// makeRollups makes tables among which there are rollups.
+// makeRollups makes tables among which there are rollups, and keeps no others.
 func makeRollups(ctx context.Context, e *derive.Engine, tables ...string) error {
 	r := sql.AllRollups()
 	if err := e.Use(ctx, sql.BuiltIn(), slices.Concat(r.ByRun, r.Totals, r.Revised, r.Working)); err != nil {
@@ -29,7 +29,7 @@ func makeRollups(ctx context.Context, e *derive.Engine, tables ...string) error 
 	for _, stale := range r.Stale.Named(tables...) {
 		tables = append(slices.Clip(tables), stale.Reads...)
 	}
-	return e.Make(ctx, tables...)
+	return e.MakeOnly(ctx, tables...)
 }
 
 // inWarehouse and inScratch begin the names of the rollups' tables: those that are stored, and those that a replay fills.
