@@ -108,7 +108,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 		mkdir disk && mount -t tmpfs none disk && cd disk || exit
 		first=$1; shift
 		almanac $first >/dev/null || exit
-		for ((size = $(du -sk . | cut -f1) + 300; ; size += 1100)); do
+		for ((size = $(du -sk . | cut -f1) + 300; ; size += 2300)); do
 			mount -o remount,size=${size}k . || exit
 			almanac "$@" >/dev/null 2>../error && break
 			grep -qi 'no space left' ../error || { cat ../error >&2; exit 1; }

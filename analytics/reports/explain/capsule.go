@@ -2,9 +2,11 @@ package explain
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/errgroup"
 
 	"almanac/analytics/reports/changes"
 	"almanac/internal/wire"
@@ -33,24 +35,28 @@ func explainCapsule(ctx context.Context, db *schema.DB, key int64) (*Explained, 
 	parsed, err := new(wire.Parser).Verify([]byte(stored.Text))
 	c.Proof.Verifies = err == nil && wire.CheckInclusion(parsed.ID, index, len(leaves), c.Proof.Path, c.BatchRoot) == nil
 
-	if c.Change, err = changes.To(ctx, db, c.TimelineID, c.CapsuleID.String()); err != nil {
+	reactions, err := schema.Rows[Reaction](ctx, db, sql.Query("explain/reaction"), key)
+	if err != nil {
 		return nil, err
 	}
-	reactions, err := schema.Rows[Reaction](ctx, db, sql.Query("explain/reaction"), key)
-	if err != nil || len(reactions) == 0 {
-		return c, err
+	// The arithmetic takes as long as all the rest, and has a connection of its own.
+	var working errgroup.Group
+	if len(reactions) > 0 {
+		c.Reaction = &reactions[0]
+		if err := c.Reaction.complete(ctx, db, key, c.CapsuleID); err != nil {
+			return nil, err
+		}
+		working.Go(func() error {
+			return db.Apart(ctx, func(db *schema.DB) error { return c.Reaction.workOut(ctx, db, key) })
+		})
 	}
-	c.Reaction = &reactions[0]
-	return c, c.Reaction.complete(ctx, db, key, c.CapsuleID)
+	c.Change, err = changes.To(ctx, db, c.TimelineID, c.CapsuleID.String())
+	return c, errors.Join(err, working.Wait())
 }
 
 // complete fills the reaction's lists.
 func (r *Reaction) complete(ctx context.Context, db *schema.DB, key int64, id wire.Hash) (err error) {
 	if r.Predictions, err = schema.Rows[Prediction](ctx, db, sql.Query("explain/predictions"), key, r.Outcome); err != nil {
-		return err
-	}
-	err = db.Apart(ctx, func(db *schema.DB) error { return r.workOut(ctx, db, key) })
-	if err != nil {
 		return err
 	}
 	if r.Refusals, err = schema.Rows[Refusal](ctx, db, sql.Query("explain/refusals"), key); err != nil {

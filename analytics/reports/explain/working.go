@@ -37,41 +37,17 @@ type Value struct {
 
 // addWorking takes the capsule through the predictor's rounds, with the counts that its run was given.
 func (r *Reaction) addWorking(ctx context.Context, db *schema.DB, predictor string, plan sql.Plan, inputs string) error {
-	w := Working{Predictor: predictor}
-	counted := func(round int) string { return fmt.Sprint("counted_", round) }
-	for n, round := range plan {
-		if len(round.Calls) == 0 {
-			continue
-		}
-		var keys, columns []string
-		for _, call := range round.Calls {
-			keys = append(keys, fmt.Sprintf("{'call': %d, 'key': key_%[1]d}", call.Number))
-			columns = append(columns, fmt.Sprintf("any_value({'n': n, 's': s, 'brier': brier}) FILTER (call = %d) AS %s", call.Number, call.Column()))
-		}
-		asked := fmt.Sprintf("SELECT unnest([%s], recursive := true) FROM (%s)", strings.Join(keys, ", "), plan.Keys(n, inputs, counted))
-		err := db.Exec(ctx, "CREATE OR REPLACE TEMP TABLE given AS FROM rollup.counts SEMI JOIN ("+asked+") USING (call, key) WHERE run_id = ? AND predictor = ?", r.RunID, predictor)
-		if err != nil {
-			return err
-		}
-		if err := db.Exec(ctx, "CREATE OR REPLACE TEMP TABLE "+counted(n)+" AS SELECT "+strings.Join(columns, ", ")+" FROM given"); err != nil {
-			return err
-		}
-		given, err := schema.Rows[Count](ctx, db, `SELECT key AS "group", n, s, brier FROM given ORDER BY call`)
-		if err != nil {
-			return err
-		}
-		if len(given) != len(round.Calls) {
-			return fmt.Errorf("found %d of its %d counts in the rollups; `almanac replay` says what differs", len(given), len(round.Calls))
-		}
-		for i, call := range round.Calls {
-			if given[i].Call = call.Text; call.Forecast == "NULL" {
-				given[i].Brier = nil
-			}
-		}
-		w.Counts = append(w.Counts, given...)
-	}
+	w, rows := Working{Predictor: predictor}, inputs
 	for n := range plan {
-		values, err := schema.Rows[Value](ctx, db, fmt.Sprintf(sql.Query("explain/values"), plan.Rows(n+1, inputs, counted), inputs))
+		round, worked := plan[n:n+1], fmt.Sprint("worked_", n)
+		if err := w.addCounts(ctx, db, r.RunID, round, rows); err != nil {
+			return err
+		}
+		if err := db.Exec(ctx, "CREATE OR REPLACE TEMP TABLE "+worked+" AS "+round.Rows(1, rows, func(int) string { return "counted" })); err != nil {
+			return err
+		}
+		rows = "FROM " + worked
+		values, err := schema.Rows[Value](ctx, db, fmt.Sprintf(sql.Query("explain/values"), rows, inputs))
 		if err != nil {
 			return err
 		}
@@ -82,5 +58,40 @@ func (r *Reaction) addWorking(ctx context.Context, db *schema.DB, predictor stri
 		}
 	}
 	r.Workings = append(r.Workings, w)
+	return nil
+}
+
+// addCounts looks up what one round's calls were given, and leaves that in the table counted.
+func (w *Working) addCounts(ctx context.Context, db *schema.DB, run int, round sql.Plan, rows string) error {
+	calls := round[0].Calls
+	if len(calls) == 0 {
+		return nil
+	}
+	var keys, columns []string
+	for _, call := range calls {
+		keys = append(keys, fmt.Sprintf("{'call': %d, 'key': key_%[1]d}", call.Number))
+		columns = append(columns, fmt.Sprintf("any_value({'n': n, 's': s, 'brier': brier}) FILTER (call = %d) AS %s", call.Number, call.Column()))
+	}
+	asked := fmt.Sprintf("SELECT unnest([%s], recursive := true) FROM (%s)", strings.Join(keys, ", "), round.Keys(0, rows, nil))
+	err := db.Exec(ctx, "CREATE OR REPLACE TEMP TABLE given AS FROM rollup.counts SEMI JOIN ("+asked+") USING (call, key) WHERE run_id = ? AND predictor = ?", run, w.Predictor)
+	if err != nil {
+		return err
+	}
+	if err := db.Exec(ctx, "CREATE OR REPLACE TEMP TABLE counted AS SELECT "+strings.Join(columns, ", ")+" FROM given"); err != nil {
+		return err
+	}
+	given, err := schema.Rows[Count](ctx, db, `SELECT key AS "group", n, s, brier FROM given ORDER BY call`)
+	if err != nil {
+		return err
+	}
+	if len(given) != len(calls) {
+		return fmt.Errorf("found %d of its %d counts in the rollups; `almanac replay` says what differs", len(given), len(calls))
+	}
+	for i, call := range calls {
+		if given[i].Call = call.Text; call.Forecast == "NULL" {
+			given[i].Brier = nil
+		}
+	}
+	w.Counts = append(w.Counts, given...)
 	return nil
 }

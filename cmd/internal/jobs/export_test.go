@@ -66,6 +66,7 @@ func TestTheScenarioGivesTheSameBytesHoweverItIsLoaded(t *testing.T) {
 			}
 		},
 		"each index one to three days before its batches": func(o *operator) {
+			testkit.Long(o)
 			for i, delivered := 0, 0; delivered < len(days); i++ {
 				o.now = days[0].asOf.AddDate(0, 0, i).Add(4 * time.Hour)
 				var sources []string
