@@ -104,17 +104,18 @@ func readingFiles(m *manifest.Manifest, table string) string {
 	return fmt.Sprintf("read_parquet(files.paths('%s', %s), hive_partitioning = false)", table, literalList(dates))
 }
 
+// insertingRuns gives the runs as one text, which the engine reads much faster than thousands of VALUES.
 func insertingRuns(runs []manifest.Run) string {
 	if len(runs) == 0 {
 		return ""
 	}
-	rows := make([]string, len(runs))
+	lines := make([]string, len(runs))
 	for i, run := range runs {
-		rows[i] = fmt.Sprintf("    (%d, '%s', '%s', %s, %d, %d, %s, %s, %s, nullif(%d, 0))",
-			run.ID, run.Cutoff.UTC().Format(time.RFC3339Nano), run.RecordedAt.UTC().Format(time.RFC3339Nano), Literal(run.Commitment),
-			len(run.Batches), run.Capsules(), literalList(run.Predictors), literalList(run.Controls), Literal(run.DefinitionSet), run.StandInID)
+		lines[i] = fmt.Sprintf("%d,%s,%s,%s,%d,%d,%s,%s,%s,%d",
+			run.ID, run.Cutoff.UTC().Format(time.RFC3339Nano), run.RecordedAt.UTC().Format(time.RFC3339Nano), run.Commitment,
+			len(run.Batches), run.Capsules(), strings.Join(run.Predictors, " "), strings.Join(run.Controls, " "), run.DefinitionSet, run.StandInID)
 	}
-	return "INSERT INTO store.runs VALUES\n" + strings.Join(rows, ",\n") + ";\n"
+	return fmt.Sprintf(sql.Query("portable/runs"), Literal(strings.Join(lines, "\n")))
 }
 
 func literalList(values []string) string {

@@ -4,14 +4,16 @@ import (
 	"context"
 	"fmt"
 
-	"almanac/sql"
-
 	"almanac/internal/manifest"
+	"almanac/sql"
 )
 
 // Runs gives the runs that were made, in order.
-func (db *DB) Runs(ctx context.Context) ([]manifest.Run, error) {
-	return Rows[manifest.Run](ctx, db, sql.Query("warehouse/runs"))
+func (db *DB) Runs(ctx context.Context) ([]manifest.Run, error) { return db.RunsAfter(ctx, 0) }
+
+// RunsAfter leaves out the first so many.
+func (db *DB) RunsAfter(ctx context.Context, first int) ([]manifest.Run, error) {
+	return Rows[manifest.Run](ctx, db, sql.Query("warehouse/runs"), first)
 }
 
 // Publisher is the DID that the warehouse follows, or empty if it holds nothing.

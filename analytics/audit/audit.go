@@ -36,7 +36,7 @@ type Finding struct {
 // Run runs every audit on the runs after the first `done`. Listing the
 // publisher's defects as well takes a look at all history.
 func Run(ctx context.Context, db *schema.DB, done int, withDefects bool) (Report, error) {
-	runs, err := db.Runs(ctx)
+	runs, err := db.RunsAfter(ctx, done)
 	if err != nil {
 		return Report{}, err
 	}
@@ -44,7 +44,7 @@ func Run(ctx context.Context, db *schema.DB, done int, withDefects bool) (Report
 	if err != nil {
 		return Report{}, err
 	}
-	runs, audits := runs[min(done, len(runs)):], sql.Audits()
+	audits := sql.Audits()
 	result := Report{Runs: len(runs), Audits: len(audits)}
 	err = run.Frozen(runs).Each(ctx, db, func(e *derive.Engine, _ []manifest.Run) error {
 		found, err := findFaults(ctx, e, audits)

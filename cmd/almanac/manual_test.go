@@ -103,6 +103,14 @@ func TestTheManualRuns(t *testing.T) {
 	})
 }
 
+func TestTheRestOfTheManualRuns(t *testing.T) {
+	testkit.Long(t)
+	t.Parallel()
+	for _, page := range []string{"scoring", "imports", "trust-index"} {
+		(&reader{desk: newDesk(t)}).follow("docs/" + page + ".md")
+	}
+}
+
 func TestTheBackfillRecipe(t *testing.T) {
 	t.Parallel()
 	d, origin, publisher := newDesk(t), t.TempDir(), synth.NewPublisher("")

@@ -106,8 +106,8 @@ func Lock(ctx context.Context, o schema.Options, dir string) (unlock func() erro
 }
 
 // perform does the tasks on all cores. The engine is held to one thread, the
-// caller's own, for each query: that fixes the order of rows and the layout of
-// Parquet files, whatever the number of cores.
+// caller's own, for each query: that fixes the order of rows,
+// and the layout of the files that it writes, whatever the number of cores.
 func (w *Writer) perform(ctx context.Context, display progress.Display) error {
 	if err := w.DB.Exec(ctx, "SET GLOBAL threads = 1; SET GLOBAL preserve_insertion_order = true"); err != nil {
 		return err

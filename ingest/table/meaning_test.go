@@ -246,3 +246,13 @@ func TestWideTablesAndLongRows(t *testing.T) {
 	testkit.Equal(t, "a last row without a line end", schematest.Value[int](t, i.db, "SELECT strlen(text) FROM imports.t WHERE id = 'b'"), 40<<20)
 	i.expect(table.Options{}, "id,text\na,x\nb,"+strings.Repeat("x", 64<<20), "!line 3: found a row past the limit of 64 MiB")
 }
+
+func TestALabelLosesTheSpaceAroundItInAnyScript(t *testing.T) {
+	i, path := newImporter(t), filepath.Join(t.TempDir(), "labels.csv")
+	testkit.WriteFile(t, path, []byte("label,n\n\"a\n\",1\n\"é\n\",2\n\"\nb \",3\n\"c\nd\",4\n"))
+	file, err := table.Options{}.Open(t.Context(), i.db, path, "labels.csv")
+	testkit.Check(t, err)
+	defer file.Close()
+	labels := schematest.Value[string](t, i.db, "SELECT string_agg("+file.Columns[0].Text()+", '|' ORDER BY row_number) FROM "+file.Relation)
+	testkit.Equal(t, "labels", labels, "a|é|b|c\nd")
+}

@@ -126,6 +126,7 @@ CREATE TABLE rollup.day_moments (
 CREATE TABLE rollup.skill_moments AS SELECT * EXCLUDE (day) FROM rollup.day_moments;
 
 -- The inputs that the rules tracks and contexts give. They follow from frozen rows, so runs of any format have them.
+-- Shares have four decimals, and take a quarter of the room as such.
 CREATE TABLE rollup.capsule_contexts (
     capsule_key BIGINT NOT NULL,
     run_id INTEGER NOT NULL,
@@ -136,12 +137,12 @@ CREATE TABLE rollup.capsule_contexts (
     gap_seconds DOUBLE,
     subject_state_n BIGINT NOT NULL,
     subject_state_s BIGINT NOT NULL,
-    share_3 DOUBLE NOT NULL,
-    share_10 DOUBLE NOT NULL,
-    share_50 DOUBLE NOT NULL,
-    change_rate_3 DOUBLE NOT NULL,
-    change_rate_10 DOUBLE NOT NULL,
-    change_rate_50 DOUBLE NOT NULL,
+    share_3 DECIMAL(5, 4) NOT NULL,
+    share_10 DECIMAL(5, 4) NOT NULL,
+    share_50 DECIMAL(5, 4) NOT NULL,
+    change_rate_3 DECIMAL(5, 4) NOT NULL,
+    change_rate_10 DECIMAL(5, 4) NOT NULL,
+    change_rate_50 DECIMAL(5, 4) NOT NULL,
     peer_n BIGINT NOT NULL,
     peer_s BIGINT NOT NULL
 );

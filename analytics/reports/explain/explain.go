@@ -28,7 +28,7 @@ func Target(ctx context.Context, db *schema.DB, target string) (e Explanation, e
 			return e, fmt.Errorf("%d capsule ids start with %s; give more of it", len(keys), prefix)
 		}
 	}
-	e.Timeline, err = schema.Rows[Moment](ctx, db, sql.Query("explain/timeline"), target)
+	e.Timeline, err = schema.Rows[Moment](ctx, db, sql.Query("explain/timeline"), target, idPrefix.MatchString(target))
 	if err != nil || len(e.Timeline) > 0 {
 		return e, err
 	}

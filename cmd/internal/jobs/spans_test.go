@@ -1,11 +1,15 @@
 package jobs_test
 
 import (
+	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"almanac/analytics/definitions"
+	"almanac/exports"
+	"almanac/internal/synth"
 	"almanac/internal/testkit"
 	"almanac/schema"
 	"almanac/schema/schematest"
@@ -42,4 +46,29 @@ func TestManySmallRunsGiveTheSameInLongSpansAndShort(t *testing.T) {
 				schematest.Value[string](t, db, board+"(SELECT predictor, count(*) AS n, avg(brier) AS brier FROM scores GROUP BY ALL)"))
 		}
 	})
+}
+
+// What a later day learns must not reach the files of an earlier one that is exported with it.
+func TestDaysExportedTogetherDoNotSeeAnOlderIndexThatCameLater(t *testing.T) {
+	t.Parallel()
+	o, dir, publisher := newOperator(t, ""), t.TempDir(), synth.NewPublisher("")
+	archive := synth.Archive{Start: start, PerDay: 10}
+	first := archive.Day(publisher, 0)
+	days := []*synth.Publication{first, publisher.Publish(first.Index.AsOf.AddDate(0, 0, 1), first.Batches...), archive.Day(publisher, 2)}
+	folders := make([]string, len(days))
+	for i, day := range days {
+		folders[i] = filepath.Join(dir, strconv.Itoa(i))
+		testkit.Check(t, day.Write(folders[i], time.Time{}))
+	}
+	o.daily(folders[1])
+	o.daily(folders[0], folders[2])
+	wanted := o.dayFiles()
+	testkit.Equal(t, "the second index is the first to list its batches: then, and now", o.value(
+		"SELECT (SELECT bool_and(is_new) FROM read_parquet(?)) || ' ' || bool_or(is_new) FROM state_counts WHERE index_as_of = ?",
+		o.out+"/data/state_counts/*/*/"+archive.DayFolder(1)+".parquet", days[1].Index.AsOf), "true false")
+
+	o.out += "-at-once"
+	_, err := o.Export(t.Context(), exports.Options{Dir: o.out}, false)
+	testkit.Check(t, err)
+	testkit.SameFiles(t, "at once", o.dayFiles(), wanted)
 }
