@@ -29,7 +29,7 @@ func (codec) Encode(to, page []byte) ([]byte, error) { return encoder.EncodeAll(
 
 // Writer writes files that have the same columns.
 type Writer struct {
-	out *parquet.Writer
+	out *parquet.GenericWriter[struct{}]
 	// step holds, by column, the rows that the library does not have yet.
 	step [][]parquet.Value
 	// rows and bytes measure the open row group.
@@ -42,7 +42,7 @@ func New(chunk schema.Chunk) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	out := parquet.NewWriter(io.Discard, parquet.NewSchema("almanac", root), parquet.Compression(codec{&parquet.Zstd}), parquet.DataPageVersion(1),
+	out := parquet.NewGenericWriter[struct{}](io.Discard, parquet.NewSchema("almanac", root), parquet.Compression(codec{&parquet.Zstd}), parquet.DataPageVersion(1),
 		parquet.DataPageStatistics(false), parquet.SkipPageBounds(bodyColumn), parquet.CreatedBy("almanac", "1", "parquet-go"))
 	w := &Writer{out: out, step: make([][]parquet.Value, len(out.ColumnWriters()))}
 	for i := range w.step {
@@ -99,7 +99,7 @@ func (w *Writer) handOver() error {
 	return w.out.Flush()
 }
 
-// End finishes the file. Call it before a chunk ends if that has rows which were not written.
+// End finishes the file. If its last rows did not end their chunk, that chunk must still be there.
 func (w *Writer) End() error {
 	if err := w.handOver(); err != nil {
 		return err

@@ -16,8 +16,7 @@ type exchange struct {
 	w http.ResponseWriter
 	r *http.Request
 	// answer carries the request out, and returns what the Hub would say.
-	answer  func() *httptest.ResponseRecorder
-	closing <-chan struct{}
+	answer func() *httptest.ResponseRecorder
 }
 
 func (e exchange) send(answer *httptest.ResponseRecorder) {
@@ -124,18 +123,5 @@ func LandedTimeout() Fault {
 	return func(e exchange) {
 		e.answer()
 		Status(http.StatusGatewayTimeout)(e)
-	}
-}
-
-// LandedSilence carries the request out and never answers. The client needs a
-// short fetch.Options.Silence, or a context that ends.
-func LandedSilence() Fault {
-	return func(e exchange) {
-		e.answer()
-		select {
-		case <-e.r.Context().Done():
-		case <-e.closing:
-		}
-		panic(http.ErrAbortHandler)
 	}
 }

@@ -44,7 +44,6 @@ type Hub struct {
 
 	t       testing.TB
 	options Options
-	closing chan struct{}
 
 	mu       sync.Mutex
 	repos    map[string]*repository
@@ -63,7 +62,6 @@ func New(t testing.TB, options Options) *Hub {
 	h := &Hub{
 		t:       t,
 		options: options,
-		closing: make(chan struct{}),
 		repos:   map[string]*repository{},
 		objects: map[string][]byte{},
 		parts:   map[string]map[int][]byte{},
@@ -75,7 +73,6 @@ func New(t testing.TB, options Options) *Hub {
 	front.Start()
 	storage.Start()
 	t.Cleanup(func() {
-		close(h.closing)
 		front.Close()
 		storage.Close()
 	})

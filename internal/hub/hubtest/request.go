@@ -132,7 +132,7 @@ func (h *Hub) route(route Route, handle handler) http.Handler {
 			return recorded
 		}
 		fault := h.admit(Request{route, r.Method, c.repo, c.path, r.Header.Clone(), len(body)})
-		fault(exchange{w, r, answer, h.closing})
+		fault(exchange{w, r, answer})
 	})
 }
 
