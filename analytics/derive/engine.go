@@ -30,6 +30,8 @@ type Engine struct {
 type Step struct {
 	Reads []string
 	Make  func(context.Context, *schema.DB) error
+	// words are those of its query. No table among them is dropped before it is made, even one that it reads only in passing.
+	words []string
 }
 
 // With gives work an engine whose catalogue the statements have set up.
@@ -70,7 +72,8 @@ func (e *Engine) Reads(name string) []string { return e.steps[name].Reads }
 
 // Query is the step that stores a query's rows.
 func Query(name, query string, reads ...string) Step {
-	return Step{reads, func(ctx context.Context, db *schema.DB) error { return db.Exec(ctx, "CREATE TABLE "+name+" AS "+query) }}
+	create := func(ctx context.Context, db *schema.DB) error { return db.Exec(ctx, "CREATE TABLE "+name+" AS "+query) }
+	return Step{reads, create, sql.Keywords(query)}
 }
 
 // Use adds a step for each query. The macros that they call are made

@@ -40,7 +40,7 @@ func seatPanel(ctx context.Context, e *derive.Engine, predictors sql.Catalog, is
 	if isFrozen {
 		e.Add("named_inputs", derive.Query("named_inputs", sql.Query("runs/frozen_inputs"), "contexts"))
 	} else {
-		e.Add("named_inputs", derive.Query("named_inputs", sql.Query("runs/named_inputs"), "inputs"))
+		e.Add("named_inputs", derive.Query("named_inputs", sql.Query("runs/named_inputs"), "inputs", "arrivals"))
 	}
 	return p, p.addSteps(e)
 }

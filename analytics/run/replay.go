@@ -38,7 +38,7 @@ func Replay(ctx context.Context, db *schema.DB, day string, display progress.Dis
 		return r, schema.NoRunOn(day)
 	}
 	err = pass.Each(ctx, db, func(e *derive.Engine, span []manifest.Run) error {
-		revised, tables := sql.AllRollups().Revised.Names(), everything()
+		revised, tables := sql.AllRollups().Revised.Names(), append(everything(), "arrivals")
 		if !isCompared(span[0]) { // the runs before are derived only for what they carry on
 			tables = append(sql.AllRollups().Totals.Names(), revised...)
 		}
