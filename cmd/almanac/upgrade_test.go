@@ -170,7 +170,6 @@ func TestAnUpgradeKeepsWhatAKilledJobLeftInTheLog(t *testing.T) {
 }
 
 func TestAKilledUpgradeLosesNothing(t *testing.T) {
-	testkit.Long(t)
 	t.Parallel()
 	digest := digestQuery(t, format1Views)
 	k, wanted, d := withFormat1(t).newKiller(2, "upgrade"), oldAnswer(t, digest), withFormat1(t)

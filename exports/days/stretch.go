@@ -96,7 +96,7 @@ func (w *Writer) writeFigures(ctx context.Context, db *schema.DB, s stretch) err
 // writeCapsules sorts a large day in ranges of ids: the engine's own sort needs more memory the more it spills.
 func (w *Writer) writeCapsules(ctx context.Context, db *schema.DB, s stretch) error {
 	capsules, _ := s.size()
-	pieces := make([]string, 1+capsules/folder.LargeCapsules)
+	pieces := make([]string, 1+capsules/(stretchCapsules+1))
 	for i := range pieces {
 		pieces[i] = s.choosing(int64(i), int64(len(pieces)))
 	}
