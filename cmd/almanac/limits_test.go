@@ -145,7 +145,7 @@ func TestEachLimitJustUnderAndJustOver(t *testing.T) {
 func TestOnlyTheDefaultMemoryLimitGivesWayToTheLargestCapsules(t *testing.T) {
 	testkit.Long(t)
 	t.Parallel()
-	d, n := newDesk(t), 48
+	d, n := newDesk(t), 96
 	b := limitsPublisher.BatchOf("limits", testStart, "k", n, func(i int) synth.Capsule { return capsuleOfSize(fmt.Sprint(i), wire.MaxCapsuleBytes) })
 	testkit.Check(t, cmp.Or(limitsPublisher.WriteKey(d.dir), b.Write(d.dir+"/large")))
 	job := []string{"--threads", "2", "daily", "large", "--key", synth.KeyFile, "--show-subjects"}

@@ -78,7 +78,7 @@ func TestANewColumnIsARuleAndAMigration(t *testing.T) {
 		fmt.Sprintf("schema/migrations/%d/waited.sql", schema.FormatVersion+1): "ALTER TABLE store.outcomes ADD COLUMN waited INTERVAL;",
 		tables:   replaced(t, file(tables), "    outcome TINYINT\n);\nCREATE TABLE store.refusals", "    outcome TINYINT,\n    waited INTERVAL\n);\nCREATE TABLE store.refusals"),
 		statuses: replaced(t, file(statuses), "next_state,", "next_state, waited,"),
-		outcomes: replaced(t, file(outcomes), "    outcome,", "    outcome, epoch(waited) AS seconds_waited,"),
+		outcomes: replaced(t, file(outcomes), " outcome,", " outcome, epoch(waited) AS seconds_waited,"),
 	}))
 	testkit.Equal(t, "runs with the column filled", ask("SELECT string_agg(DISTINCT run_id, '' ORDER BY run_id) FROM store.outcomes WHERE waited IS NOT NULL"), "456")
 	// The export's earlier days have gained the column too, so one glob reads them all.

@@ -95,13 +95,11 @@ func (w *Writer) Plan(ctx context.Context, export *folder.Writer, forced string)
 		w.Report.Days, outdated = append(w.Report.Days, d.Date), append(outdated, d)
 	}
 	for _, s := range stretchesOf(outdated) {
-		capsules, bytes := s.size()
-		isLarge := capsules >= folder.LargeCapsules || bytes > folder.LargeBytes
-		export.Plan(isLarge, func(ctx context.Context, _ *schema.DB) error {
+		export.Plan(s.isLarge(), func(ctx context.Context, _ *schema.DB) error {
 			return w.atDesk(ctx, s, func(db *schema.DB) error { return w.writeFigures(ctx, db, s) })
 		})
 		// Bodies can be half of the work, and need none of a desk's tables.
-		export.Plan(isLarge, func(ctx context.Context, _ *schema.DB) error {
+		export.Plan(s.isLarge(), func(ctx context.Context, _ *schema.DB) error {
 			return w.bounded.Apart(ctx, func(db *schema.DB) error { return w.writeCapsules(ctx, db, s) })
 		})
 	}

@@ -49,6 +49,9 @@ func (w *Writer) atDesk(ctx context.Context, s stretch, work func(*schema.DB) er
 	if err := at.Exec(ctx, statements+sql.Query("days/reactions")); err != nil {
 		return errors.Join(fmt.Errorf("%s: %w", s, err), at.Close())
 	}
+	if s.isLarge() { // its tables would fill the memory that the next task needs
+		return errors.Join(work(at), at.Close())
+	}
 	defer func() { w.idle <- at }()
 	return work(at)
 }

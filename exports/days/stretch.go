@@ -46,6 +46,11 @@ func (s stretch) size() (capsules, bytes int64) {
 	return capsules, bytes
 }
 
+func (s stretch) isLarge() bool {
+	capsules, bytes := s.size()
+	return capsules >= folder.LargeCapsules || bytes > folder.LargeBytes
+}
+
 func (s stretch) String() string {
 	if len(s) == 1 {
 		return s[0].Date

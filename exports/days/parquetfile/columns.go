@@ -39,14 +39,10 @@ func nodeOf(column schema.Vector) (parquet.Node, error) {
 		return groupOf(column.Fields)
 	case !isPlain:
 		return nil, fmt.Errorf("column %s: found the engine's type %d, wanted text, a number, a date, a time, a boolean or a struct of those", column.Name, column.Type)
-	case column.Type == duckdb.TYPE_BOOLEAN || column.Name == bodyColumn:
-		return parquet.Encoded(node, &parquet.Plain), nil
 	}
-	return parquet.Encoded(node, &parquet.RLEDictionary), nil
+	// Repeats are left to zstd. The library packs a dictionary's indexes otherwise with AVX2 than without.
+	return parquet.Encoded(node, &parquet.Plain), nil
 }
-
-// bodyColumn is long and never repeats, so it gets neither a dictionary nor bounds.
-const bodyColumn = "body"
 
 var plainTypes = map[duckdb.Type]parquet.Node{
 	duckdb.TYPE_BOOLEAN:      parquet.Leaf(parquet.BooleanType),

@@ -1,5 +1,5 @@
 // Package parquetfile writes the engine's rows as Parquet files, one after another. The bytes of a
-// file follow from its rows alone: not from how they came in chunks, nor from the engine's version or threads.
+// file follow from its rows alone: not from how they came in chunks, nor from the engine or the processor.
 package parquetfile
 
 import (
@@ -43,7 +43,7 @@ func New(chunk schema.Chunk) (*Writer, error) {
 		return nil, err
 	}
 	out := parquet.NewGenericWriter[struct{}](io.Discard, parquet.NewSchema("almanac", root), parquet.Compression(codec{&parquet.Zstd}), parquet.DataPageVersion(1),
-		parquet.DataPageStatistics(false), parquet.SkipPageBounds(bodyColumn), parquet.CreatedBy("almanac", "1", "parquet-go"))
+		parquet.DataPageStatistics(false), parquet.SkipPageBounds("body"), parquet.CreatedBy("almanac", "1", "parquet-go"))
 	w := &Writer{out: out, step: make([][]parquet.Value, len(out.ColumnWriters()))}
 	for i := range w.step {
 		w.step[i] = make([]parquet.Value, 0, stepRows)

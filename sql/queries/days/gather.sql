@@ -9,22 +9,21 @@ WHERE run_id >= stretch().first_run
 ORDER BY utc_date(cutoff), capsule_id;
 
 CREATE OR REPLACE TABLE store.known_statuses AS
-SELECT
-    capsule_id, kind, cutoff, recorded_at, kind_n, predictor, probability, predictors, probabilities, resolution, scored_at, outcome, observation_at,
-    CASE WHEN is_shown THEN timeline_id END AS timeline_id
-FROM bounded_statuses
+SELECT forecast.* REPLACE (CASE WHEN is_shown THEN timeline_id END AS timeline_id)
+FROM bounded_statuses AS forecast
 JOIN shown_batches USING (batch_key)
 WHERE resolution = 'scored'
 ORDER BY utc_date(scored_at), capsule_id;
 
 -- A row for each day on which a prediction's status changed, with what was known at that day's end.
+SET VARIABLE frozen_columns = (SELECT list(column_name) FROM (DESCRIBE store.known_forecasts));
 CREATE OR REPLACE TABLE store.known_results AS
 WITH results AS MATERIALIZED (
-    SELECT
-        capsule_id, kind, cutoff, closes_at, meets_until, resolution, resolved_at, scored_at, outcome,
+    SELECT result.* EXCLUDE (status, predictors, probabilities, all_n, all_s, kind_n, kind_s, state_n, state_s, subject_n, subject_s, stand_in_n, stand_in_s) REPLACE (
         CASE WHEN forecast.is_shown THEN timeline_id END AS timeline_id,
         CASE WHEN forecast.is_shown AND observation.is_shown THEN observation_id END AS observation_id
-    FROM bounded_results
+    )
+    FROM bounded_results AS result
     JOIN shown_batches AS forecast USING (batch_key)
     LEFT JOIN shown_batches AS observation ON observation.batch_key = observation_batch_key
 ),
@@ -39,11 +38,11 @@ unresolved AS (
     ASOF JOIN stretch_days ON least(closes_at, meets_until) < known_at
     WHERE day > utc_date(cutoff) AND (resolved_at <= known_at) IS NOT TRUE
 )
-SELECT day, known_at, capsule_id, kind, store.status_of(resolution, closes_at, meets_until, known_at) AS status, observation_id, outcome, scored_at, timeline_id, resolved_at
+SELECT *, store.status_of(resolution, closes_at, meets_until, known_at) AS status
 FROM (
     SELECT *, utc_date(resolved_at) AS day FROM results
     UNION ALL BY NAME
-    SELECT day, capsule_id, kind, timeline_id, closes_at, meets_until FROM unresolved
+    SELECT day, COLUMNS(lambda name: name IN getvariable('frozen_columns')) FROM unresolved
 )
-JOIN stretch_days USING (day)
+JOIN (SELECT day, known_at FROM stretch_days) USING (day)
 ORDER BY day, capsule_id;
