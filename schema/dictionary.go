@@ -4,9 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"almanac/sql"
-
 	"almanac/internal/text"
+	"almanac/sql"
 )
 
 // View is a public view and what its comments say.

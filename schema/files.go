@@ -14,10 +14,9 @@ import (
 	"os"
 	"slices"
 
-	"almanac/sql"
-
 	"almanac/internal/manifest"
 	"almanac/internal/wire"
+	"almanac/sql"
 )
 
 // partSize is small enough that a backlog's files fill a row group, which the

@@ -22,11 +22,7 @@ func (db *DB) Sandbox(ctx context.Context) error {
 
 // LockSettings has the engine refuse, from now on, a change to any setting but the given ones.
 func (db *DB) LockSettings(ctx context.Context, except ...string) error {
-	quoted := make([]string, len(except))
-	for i, name := range except {
-		quoted[i] = Literal(name)
-	}
-	return db.Exec(ctx, "SET GLOBAL allowed_configs = ["+strings.Join(quoted, ", ")+"]; SET GLOBAL lock_configuration = true")
+	return db.Exec(ctx, "SET GLOBAL allowed_configs = "+literalList(except)+"; SET GLOBAL lock_configuration = true")
 }
 
 // Statements cuts a user's script where the engine's tokenizer does, and drops the comments before each statement.

@@ -23,8 +23,7 @@ func (o Options) Bounded() Options {
 var ErrMemory = errors.New("allow more with --memory, or use fewer --threads")
 
 // With holds the warehouse only for as long as work takes, and leaves no new one behind if work fails.
-// The engine cannot spill
-// everything, so work that does not fit Bounded's limit is called again without it.
+// The engine cannot spill everything, so work that does not fit Bounded's limit is called again without it.
 func With[T any](ctx context.Context, open Opener, o Options, work func(*DB) (T, error)) (result T, err error) {
 	db, err := open(ctx, o)
 	if err != nil {

@@ -118,7 +118,9 @@ func Keywords(statement string) (words []string) {
 	return words
 }
 
-// tablesRead lists the names that follow FROM or JOIN, less those that the query's own WITH defines.
+// TablesRead lists the names that follow FROM or JOIN, less those that the query's own WITH defines.
+func TablesRead(query string) []string { return tablesRead(append(tokens(query), token{})) }
+
 func tablesRead(all []token) []string {
 	all = slices.DeleteFunc(slices.Clone(all), func(t token) bool { return t.isGap })
 	var read, own []string

@@ -30,8 +30,6 @@ type Engine struct {
 type Step struct {
 	Reads []string
 	Make  func(context.Context, *schema.DB) error
-	// words are those of its query. No table among them is dropped before it is made, even one that it reads only in passing.
-	words []string
 }
 
 // With gives work an engine whose catalogue the statements have set up.
@@ -70,10 +68,10 @@ func (e *Engine) Add(name string, step Step) { e.steps[name] = step }
 // Reads lists the tables that a step reads.
 func (e *Engine) Reads(name string) []string { return e.steps[name].Reads }
 
-// Query is the step that stores a query's rows.
-func Query(name, query string, reads ...string) Step {
+// AddQuery adds the step that stores a query's rows. It reads the tables that follow FROM or JOIN.
+func (e *Engine) AddQuery(name, query string) {
 	create := func(ctx context.Context, db *schema.DB) error { return db.Exec(ctx, "CREATE TABLE "+name+" AS "+query) }
-	return Step{reads, create, sql.Keywords(query)}
+	e.Add(name, Step{sql.TablesRead(query), create})
 }
 
 // Use adds a step for each query. The macros that they call are made
@@ -83,7 +81,7 @@ func (e *Engine) Use(ctx context.Context, catalog, queries sql.Catalog) error {
 	for _, d := range queries {
 		needs = append(needs, d.Needs...)
 		if d.Role == sql.Rule || d.Role == "" {
-			e.Add(d.Family(), Query(d.Family(), d.SQL, d.Reads...))
+			e.AddQuery(d.Family(), d.SQL)
 		} else {
 			needs = append(needs, d.Name)
 		}

@@ -17,27 +17,20 @@ func (e *Engine) Make(ctx context.Context, tables ...string) error {
 	return e.perform(ctx, e.tasksFor(tables))
 }
 
-// MakeOnly is Make, but drops each table that was not asked for once its readers are made. That halves a span's memory.
+// MakeOnly is Make, but drops each table that was not asked for once its readers are made.
 func (e *Engine) MakeOnly(ctx context.Context, tables ...string) error {
 	tasks := e.tasksFor(tables)
 	for _, t := range tasks {
 		t.isDropped = !slices.Contains(tables, t.table)
-		for _, other := range tasks {
-			if other != t && (slices.Contains(t.inputs, other) || slices.Contains(e.steps[t.table].words, other.table)) {
-				t.holds = append(t.holds, other)
-				other.readers.Add(1)
-			}
-		}
 	}
 	return e.perform(ctx, tasks)
 }
 
 // task is the making of one table.
 type task struct {
-	table string
-	// It waits for its inputs, and keeps those that it holds from being dropped.
-	inputs, holds []*task
-	done          chan struct{}
+	table  string
+	inputs []*task
+	done   chan struct{}
 	// readers counts the tasks that have yet to read it.
 	readers   atomic.Int32
 	isDropped bool
@@ -57,6 +50,7 @@ func (e *Engine) tasksFor(tables []string) (tasks []*task) {
 		for _, name := range step.Reads {
 			if input := plan(name); input != nil {
 				t.inputs = append(t.inputs, input)
+				input.readers.Add(1)
 			}
 		}
 		planned[table], tasks = t, append(tasks, t)
@@ -98,7 +92,7 @@ func (e *Engine) performOne(ctx context.Context, t *task) error {
 		return err
 	}
 	close(t.done)
-	for _, input := range t.holds {
+	for _, input := range t.inputs {
 		if input.readers.Add(-1) == 0 && input.isDropped {
 			if err := db.Exec(ctx, "DROP TABLE "+input.table); err != nil {
 				return err

@@ -38,29 +38,22 @@ func seatPanel(ctx context.Context, e *derive.Engine, predictors sql.Catalog, is
 		p.inputs, p.offered = "named_inputs", "SELECT "+columns+" FROM named_inputs"
 	}
 	if isFrozen {
-		e.Add("named_inputs", derive.Query("named_inputs", sql.Query("runs/frozen_inputs"), "contexts"))
+		e.AddQuery("named_inputs", sql.Query("runs/frozen_inputs"))
 	} else {
-		e.Add("named_inputs", derive.Query("named_inputs", sql.Query("runs/named_inputs"), "inputs", "arrivals"))
+		e.AddQuery("named_inputs", sql.Query("runs/named_inputs"))
 	}
 	return p, p.addSteps(e)
 }
 
-// union is a step that puts queries' rows together.
-type union struct{ queries, reads []string }
-
-func (u *union) add(query string, reads ...string) {
-	u.queries, u.reads = append(u.queries, query), append(u.reads, reads...)
-}
-
-func (u union) step(name string) derive.Step {
-	return derive.Query(name, "FROM ("+strings.Join(u.queries, ") UNION ALL BY NAME FROM (")+")", u.reads...)
+func union(queries []string) string {
+	return "FROM (" + strings.Join(queries, ") UNION ALL BY NAME FROM (") + ")"
 }
 
 func (p *panel) addSteps(e *derive.Engine) error {
-	var names, sums, waiting union
-	names.add("SELECT '' AS predictor LIMIT 0")
-	sums.add("SELECT *, 0e0 AS n, 0e0 AS s, 0e0 AS brier FROM earlier_count_totals LIMIT 0")
-	waiting.add("FROM earlier_waiting_keys LIMIT 0")
+	// Each starts with the columns alone, for a panel in which nobody counts.
+	names := []string{"SELECT '' AS predictor LIMIT 0"}
+	sums := []string{"SELECT *, 0e0 AS n, 0e0 AS s, 0e0 AS brier FROM earlier_count_totals LIMIT 0"}
+	waiting := []string{"FROM earlier_waiting_keys LIMIT 0"}
 	reads := []string{p.inputs}
 	for i, d := range p.predictors {
 		plan, err := sql.PlanOf(d.SQL)
@@ -77,20 +70,19 @@ func (p *panel) addSteps(e *derive.Engine) error {
 			p.mostRuns = min(p.mostRuns, mostRuns(plan[n].Calls))
 			r := round{d.Name, table(n), schema.Literal(d.Name), p.inputs, plan.Keys(n, p.offered, counted), n, plan[n].Calls}
 			e.Add(r.Table+"_keys", derive.Step{Reads: slices.Clone(before), Make: r.makeKeys})
-			e.Add(r.Table+"_sums", derive.Query(r.Table+"_sums", r.query("sums"), r.Table+"_keys", "outcomes"))
-			e.Add(counted(n), derive.Query(counted(n), r.query("counted"), r.Table+"_keys", r.Table+"_sums"))
-			sums.add("FROM "+r.Table+"_sums", r.Table+"_sums")
-			waiting.add(r.query("waiting"), r.Table+"_keys", "outcomes")
+			e.AddQuery(r.Table+"_sums", r.query("sums"))
+			e.AddQuery(counted(n), r.query("counted"))
+			sums, waiting = append(sums, "FROM "+r.Table+"_sums"), append(waiting, r.query("waiting"))
 			before = append(before, counted(n))
 		}
 		if d.IsCounting() {
-			names.add("SELECT " + schema.Literal(d.Name) + " AS predictor")
+			names = append(names, "SELECT "+schema.Literal(d.Name)+" AS predictor")
 		}
 		reads, p.answers = append(reads, before...), append(p.answers, plan.Rows(len(plan), p.offered, counted))
 	}
-	e.Add("counting_predictors", names.step("counting_predictors"))
-	e.Add("group_sums", sums.step("group_sums"))
-	e.Add("unresolved_keys", waiting.step("unresolved_keys"))
+	e.AddQuery("counting_predictors", union(names))
+	e.AddQuery("group_sums", union(sums))
+	e.AddQuery("unresolved_keys", union(waiting))
 	e.Add("answers", derive.Step{Reads: reads, Make: p.answer})
 	return nil
 }

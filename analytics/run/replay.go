@@ -38,14 +38,14 @@ func Replay(ctx context.Context, db *schema.DB, day string, display progress.Dis
 		return r, schema.NoRunOn(day)
 	}
 	err = pass.Each(ctx, db, func(e *derive.Engine, span []manifest.Run) error {
-		revised, tables := sql.AllRollups().Revised.Names(), append(everything(), "arrivals")
-		if !isCompared(span[0]) { // the runs before are derived only for what they carry on
-			tables = append(sql.AllRollups().Totals.Names(), revised...)
+		tables := append(everything(), "arrivals") // which say whose controls are outdated
+		if !isCompared(span[0]) {
+			tables = carriedOn(len(pass.Runs) == len(runs))
 		}
 		if err := makeRollups(ctx, e, tables...); err != nil {
 			return err
 		}
-		if err := e.Exec(ctx, storing(inScratch, revised)); err != nil || !isCompared(span[0]) {
+		if err := e.Exec(ctx, storing(inScratch, sql.AllRollups().Revised.Named(tables...).Names())); err != nil || !isCompared(span[0]) {
 			return err
 		}
 		r.Runs += len(span)
@@ -56,6 +56,18 @@ func Replay(ctx context.Context, db *schema.DB, day string, display progress.Dis
 		return r.compareRollups(ctx, e, last == pass.Runs[len(pass.Runs)-1].ID, last == runs[len(runs)-1].ID)
 	})
 	return r, err
+}
+
+// dayBoards is the one revised rollup whose rows for a day never change once that day is over.
+const dayBoards = "scoreboards"
+
+// carriedOn is what the runs before the compared ones are derived for.
+func carriedOn(reachesLastRun bool) []string {
+	tables := sql.AllRollups().Totals.Names()
+	if reachesLastRun {
+		tables = append(tables, sql.AllRollups().Revised.Names()...)
+	}
+	return slices.DeleteFunc(tables, func(table string) bool { return table == dayBoards })
 }
 
 const inSpan = " WHERE run_id BETWEEN first_run() AND last_run()"
@@ -95,7 +107,7 @@ func (r *Replayed) compareRollups(ctx context.Context, e *derive.Engine, endsPas
 			continue
 		case slices.Contains(sql.AllRollups().ByRun.Names(), table):
 			stored += inSpan
-		case table == "scoreboards" && endsPass:
+		case table == dayBoards && endsPass:
 			compared := fmt.Sprintf(" WHERE run_id BETWEEN last_run() + 1 - %d AND last_run()", r.Runs)
 			stored, replayed = stored+compared, replayed+compared
 		case !isLast:

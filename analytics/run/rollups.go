@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"almanac/analytics/derive"
 	"almanac/internal/manifest"
@@ -58,11 +59,23 @@ func FillRollups(ctx context.Context, db *schema.DB, display progress.Display) e
 	if err != nil {
 		return err
 	}
-	pass := &Pass{Runs: runs, Progress: display, Doing: "making rollups", isFrozen: true}
+	return fill(ctx, db, &Pass{Runs: runs, Progress: display, Doing: "making rollups", isFrozen: true}, storedRollups())
+}
+
+// scoreRollups are those that scores and the site read. They need no definition of a run.
+var scoreRollups = strings.Fields(`timelines waiting run_tallies control_tallies tallies levels level_totals kind_bins
+	verdicts scoreboards subject_briers day_moments skill_moments`)
+
+// FillScoreRollups is FillRollups for a warehouse that has its runs' frozen rows, but not their definitions.
+func FillScoreRollups(ctx context.Context, db *schema.DB, runs []manifest.Run) error {
+	return fill(ctx, db, &Pass{Runs: runs, isFrozen: true, skipsCounts: true, lacksDefinitions: true}, scoreRollups)
+}
+
+func fill(ctx context.Context, db *schema.DB, pass *Pass, tables []string) error {
 	return pass.Each(ctx, db, func(e *derive.Engine, _ []manifest.Run) error {
-		if err := makeRollups(ctx, e, storedRollups()...); err != nil {
+		if err := makeRollups(ctx, e, tables...); err != nil {
 			return err
 		}
-		return e.Transact(ctx, func() error { return e.Exec(ctx, storing(inWarehouse, storedRollups())) })
+		return e.Transact(ctx, func() error { return e.Exec(ctx, storing(inWarehouse, tables)) })
 	})
 }

@@ -35,8 +35,10 @@ type Pass struct {
 	startsSpan int
 	// tried are predictors, with their macros, that take the place of the runs' own in a frozen pass.
 	tried sql.Catalog
-	// skipsCounts is for a pass that makes no rollup.
+	// skipsCounts is for a pass that makes no rollup of predictors' counts.
 	skipsCounts bool
+	// lacksDefinitions is for runs of which only the predictors' names are known.
+	lacksDefinitions bool
 
 	set   sql.Catalog
 	panel *panel
@@ -59,13 +61,13 @@ func (p *Pass) Each(ctx context.Context, warehouse *schema.DB, visit func(*deriv
 			if err != nil {
 				return err
 			}
-			e.Add("controls", derive.Query("controls", fmt.Sprintf(sql.Query("runs/controls"), function), "arrivals"))
+			e.AddQuery("controls", fmt.Sprintf(sql.Query("runs/controls"), function))
 		}
 		for runs := p.Runs; len(runs) > 0; {
 			if err := e.Advance(ctx, sql.AllRollups().Totals.Names()); err != nil {
 				return err
 			}
-			if err := p.bind(ctx, warehouse, e, runs[0].DefinitionSet); err != nil {
+			if err := p.bind(ctx, warehouse, e, runs[0]); err != nil {
 				return err
 			}
 			span := p.firstSpan(runs)
@@ -116,20 +118,26 @@ func (p *Pass) enter(ctx context.Context, warehouse *schema.DB, e *derive.Engine
 	return p.catchUp(ctx, warehouse, e, span[0].ID)
 }
 
-// bind gives the engine the rules and predictors of one set of definitions.
-func (p *Pass) bind(ctx context.Context, warehouse *schema.DB, e *derive.Engine, fingerprint string) error {
+// bind gives the engine the rules and predictors of a run's set of definitions.
+func (p *Pass) bind(ctx context.Context, warehouse *schema.DB, e *derive.Engine, run manifest.Run) error {
 	switch {
-	case fingerprint == p.setID && p.tried == nil, p.tried != nil && p.panel != nil:
+	case p.lacksDefinitions:
+		p.set = nil
+		for _, name := range run.Predictors {
+			p.set = append(p.set, sql.Definition{Name: name, Role: sql.Predictor})
+		}
+		return nil
+	case run.DefinitionSet == p.setID && p.tried == nil, p.tried != nil && p.panel != nil:
 		return nil
 	case p.tried != nil:
 		p.set = p.tried
 		return p.seat(ctx, e, p.tried.Of(sql.Predictor))
 	}
-	set, err := warehouse.DefinitionSet(ctx, fingerprint)
+	set, err := warehouse.DefinitionSet(ctx, run.DefinitionSet)
 	if err != nil {
 		return err
 	}
-	p.set, p.setID = set.Bound, fingerprint
+	p.set, p.setID = set.Bound, run.DefinitionSet
 	for _, family := range sql.RunRules {
 		if p.set.Latest(family).Role != sql.Rule {
 			return fmt.Errorf("a run's definitions lack the rule %s", family)
@@ -147,8 +155,8 @@ func (p *Pass) useRules(ctx context.Context, e *derive.Engine) error {
 	if p.isFrozen {
 		return e.Use(ctx, p.set.Of(sql.Macro), sql.Catalog{p.set.Latest("commitments"), p.set.Latest("tracks"), p.set.Latest("contexts")})
 	}
-	e.Add("kinds", derive.Query("kinds", schema.KindsQuery(p.set)))
-	e.Add("publications", derive.Query("publications", sql.Body(p.set.Latest(sql.ScheduleFamily).SQL)))
+	e.AddQuery("kinds", schema.KindsQuery(p.set))
+	e.AddQuery("publications", sql.Body(p.set.Latest(sql.ScheduleFamily).SQL))
 	return e.Use(ctx, p.set, slices.Concat(p.set.Of(sql.Rule), p.set.Of(sql.Kinds)))
 }
 

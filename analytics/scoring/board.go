@@ -94,13 +94,10 @@ func capsuleBoard(ctx context.Context, db *schema.DB, scoreboard, comparisons st
 func isReference(predictor string) bool { return strings.HasPrefix(predictor, "kind-base-rate/") }
 
 func scoreImported(ctx context.Context, db *schema.DB, set, by string) (board Board, err error) {
-	board = Board{Set: set, By: by, Standings: []Standing{}}
-	whole, err := schema.Rows[PartScores](ctx, db, sql.Query("scoring/imported_scores"), set, "")
-	if err != nil {
+	board = Board{Set: set, By: by}
+	scores := sql.Query("scoring/imported_scores")
+	if board.Standings, err = schema.Rows[Standing](ctx, db, fmt.Sprintf(sql.Query("scoring/imported_standings"), scores), set, ""); err != nil {
 		return board, err
-	}
-	for _, row := range whole {
-		board.Standings = append(board.Standings, Standing{Scores: row.Scores})
 	}
 	if board.Questions, err = schema.One[int](ctx, db, "SELECT count(DISTINCT question_id) FROM forecast.imported_scores WHERE part = ?", set); err != nil {
 		return board, err
@@ -108,20 +105,14 @@ func scoreImported(ctx context.Context, db *schema.DB, set, by string) (board Bo
 	if board.Comparisons, err = schema.Rows[schema.Comparison](ctx, db, sql.Query("scoring/imported_comparisons"), set); err != nil {
 		return board, err
 	}
-	references, err := schema.Rows[schema.Comparison](ctx, db, sql.Query("scoring/imported_skill"), set)
-	board.rank(references)
-	for i := range board.Standings {
-		// The reference is the best constant, so to be better than it is to be below the uncertainty.
-		s := &board.Standings[i]
-		s.ShowsSkill = new(s.Reference != nil && s.Reference.Verdict == "better" && s.Brier < s.Uncertainty-1e-9)
-	}
-	if by != "" && err == nil {
-		board.Parts, err = schema.Rows[PartScores](ctx, db, sql.Query("scoring/imported_scores"), set, by)
+	if board.rank(nil); by != "" {
+		board.Parts, err = schema.Rows[PartScores](ctx, db, scores, set, by)
 	}
 	return board, err
 }
 
 // rank orders the standings by their comparisons, since scores over different questions cannot be ranked.
+// It gives each of the references to the standing that it is about.
 func (b *Board) rank(references []schema.Comparison) {
 	byName := map[string]*Standing{}
 	for i := range b.Standings {

@@ -1,5 +1,5 @@
 // Package scoring reports on scores: the scoreboard, backtests, and the
-// council, stakes and signals. Every figure comes from the SQL in sql/scoring.
+// council, stakes and signals. Every figure comes from the SQL in sql/scores and sql/forecasts.
 package scoring
 
 import (
@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"almanac/sql"
-
 	"almanac/schema"
+	"almanac/sql"
 )
 
 // Capsules is the forecast set of the warehouse's own predictions.

@@ -1,8 +1,8 @@
--- What was loaded. Every table in `store` is only ever appended to.
+-- What was loaded. Once a warehouse is made, the tables in `store` are only appended to, but for format, definitions and kinds.
 CREATE SCHEMA store;
 CREATE SCHEMA imports;
 
--- The exception: catalog is a hash of the installed views, and is_loading is set while an ingest is part done.
+-- catalog is a hash of the installed views, and is_loading is set while an ingest is part done.
 CREATE TABLE store.format (version INTEGER NOT NULL, catalog VARCHAR, is_loading BOOLEAN NOT NULL);
 CREATE TABLE store.events (recorded_at TIMESTAMPTZ NOT NULL, action VARCHAR NOT NULL, has_succeeded BOOLEAN NOT NULL, detail VARCHAR NOT NULL);
 -- A publisher that replaces a key may keep its id.
