@@ -42,10 +42,13 @@ func Freeze(ctx context.Context, db *schema.DB, runs []manifest.Run, o Options) 
 	return report, err
 }
 
+// storedOrder is for the tables that joins leave shuffled. In order they take a third of the room, and a reader of a few runs skips the rest.
+var storedOrder = map[string]string{"reactions": " ORDER BY run_id, capsule_key", "outcomes": " ORDER BY run_id, capsule_key"}
+
 func store(ctx context.Context, e *derive.Engine, span []manifest.Run) error {
 	statements := "INSERT INTO almanac.store.runs SELECT runs.* REPLACE (commitments.commitment AS commitment) FROM runs JOIN commitments USING (run_id) ORDER BY run_id;"
 	for _, table := range append([]string{"run_batches"}, frozen...) {
-		statements += fmt.Sprintf("INSERT INTO almanac.store.%[1]s BY NAME FROM %[1]s;", table)
+		statements += fmt.Sprintf("INSERT INTO almanac.store.%[1]s BY NAME FROM %[1]s%s;", table, storedOrder[table])
 	}
 	if err := e.Exec(ctx, statements+storing(inWarehouse, storedRollups())); err != nil {
 		return err

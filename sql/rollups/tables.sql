@@ -126,15 +126,17 @@ CREATE TABLE rollup.day_moments (
 CREATE TABLE rollup.skill_moments AS SELECT * EXCLUDE (day) FROM rollup.day_moments;
 
 -- The inputs that the rules tracks and contexts give. They follow from frozen rows, so runs of any format have them.
--- Shares have four decimals, and take a quarter of the room as such.
+-- The engine hardly compresses doubles, so shares are held with their four decimals, and seconds apart from their fraction, which is mostly 0.
 CREATE TABLE rollup.capsule_contexts (
     capsule_key BIGINT NOT NULL,
     run_id INTEGER NOT NULL,
     previous_state VARCHAR,
     observation_n BIGINT NOT NULL,
     spell_n BIGINT NOT NULL,
-    spell_seconds DOUBLE,
-    gap_seconds DOUBLE,
+    spell_seconds BIGINT,
+    spell_fraction DOUBLE,
+    gap_seconds BIGINT,
+    gap_fraction DOUBLE,
     subject_state_n BIGINT NOT NULL,
     subject_state_s BIGINT NOT NULL,
     share_3 DECIMAL(5, 4) NOT NULL,

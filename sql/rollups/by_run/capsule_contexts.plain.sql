@@ -1,6 +1,7 @@
 SELECT
     capsule_key, capsule.run_id, previous_state, coalesce(tick, 1) AS observation_n, coalesce(tick - spell_tick + 1, 1) AS spell_n,
-    epoch(track.observed_at - spell_at) AS spell_seconds, epoch(track.observed_at - previous_at) AS gap_seconds,
+    trunc(epoch(track.observed_at - spell_at)) AS spell_seconds, epoch(track.observed_at - spell_at) - spell_seconds AS spell_fraction,
+    trunc(epoch(track.observed_at - previous_at)) AS gap_seconds, epoch(track.observed_at - previous_at) - gap_seconds AS gap_fraction,
     coalesce(visits - 1, 0) AS subject_state_n, coalesce(stays, 0) AS subject_state_s,
     coalesce(floor(1e4 * same_3 / all_3) / 1e4, 1) AS share_3, coalesce(floor(1e4 * changed_3 / all_3) / 1e4, 0) AS change_rate_3,
     coalesce(floor(1e4 * same_10 / all_10) / 1e4, 1) AS share_10, coalesce(floor(1e4 * changed_10 / all_10) / 1e4, 0) AS change_rate_10,

@@ -13,4 +13,5 @@ SELECT spell.* REPLACE (
     coalesce(carried_on.n_observations - 1, 0) + spell.n_observations AS n_observations
 )
 FROM spells_of('spell_readings', 'capsule_ids') AS spell
-LEFT JOIN carried_on ON carried_on.subject_key = spell.subject_key AND carried_on.last_observed_at = spell.started_at;
+LEFT JOIN carried_on ON carried_on.subject_key = spell.subject_key AND carried_on.last_observed_at = spell.started_at
+ORDER BY spell.subject_key;
