@@ -18,7 +18,7 @@ const ViewsPath = "views.sql"
 // An export's views use these of a warehouse's statements as they are: some before their own, and the rest after.
 var (
 	sharedFirst = strings.Fields("known_runs status_of")
-	sharedLast  = strings.Fields("spells state_changes subjects body_diff capsule_diff scoreboard_by_day scoreboard_by_hindcast scoreboard_by_kind calibration")
+	sharedLast  = strings.Fields("spells state_changes subjects body_diff capsule_diff known_levels scoreboard_by_day scoreboard_by_hindcast scoreboard_by_kind calibration")
 )
 
 // ExportViews is the SQL that gives any DuckDB client a warehouse's views over an export's files.

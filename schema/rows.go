@@ -3,11 +3,9 @@ package schema
 import (
 	"context"
 	"database/sql/driver"
-	"reflect"
 	"strings"
 
 	"github.com/duckdb/duckdb-go/v2"
-	"github.com/go-viper/mapstructure/v2"
 )
 
 // Rows runs a query and fills one T per row: a struct by column name (its JSON
@@ -45,11 +43,15 @@ func Each[T any](ctx context.Context, db *DB, query string, args []any, visit fu
 	for i := range values {
 		targets[i] = &values[i]
 	}
+	decode, err := decoderOf[T](columns)
+	if err != nil {
+		return err
+	}
 	for rows.Next() {
 		if err := rows.Scan(targets...); err != nil {
 			return err
 		}
-		row, err := decodeRow[T](columns, values)
+		row, err := decode(values)
 		if err != nil {
 			return err
 		}
@@ -58,44 +60,6 @@ func Each[T any](ctx context.Context, db *DB, query string, args []any, visit fu
 		}
 	}
 	return Explain(ctx, rows.Err())
-}
-
-func decodeRow[T any](columns []string, values []any) (T, error) {
-	row, isPlain := values[0].(T)
-	if isPlain || len(values) == 1 && values[0] == nil {
-		return row, nil
-	}
-	input := values[0]
-	if reflect.TypeFor[T]().Kind() == reflect.Struct {
-		byName := make(map[string]any, len(columns))
-		for i, name := range columns {
-			byName[name] = values[i]
-		}
-		input = byName
-	}
-	decoder, err := mapstructure.NewDecoder(&mapstructure.DecoderConfig{
-		Result: &row, TagName: "json", Squash: true, ErrorUnused: true,
-		DecodeHook: hooks,
-		MatchName: func(column, field string) bool {
-			return column == field || strings.EqualFold(strings.ReplaceAll(column, "_", ""), field)
-		},
-	})
-	if err != nil {
-		return row, err
-	}
-	err = decoder.Decode(input)
-	return row, err
-}
-
-var hooks = mapstructure.ComposeDecodeHookFunc(mapstructure.TextUnmarshallerHookFunc(), setBytes)
-
-// setBytes stores a blob whole, and leaves nothing to decode: the library would take it byte by byte.
-func setBytes(from, to reflect.Value) (any, error) {
-	if blob, isBlob := from.Interface().([]byte); isBlob && to.Type() == from.Type() {
-		to.SetBytes(blob)
-		return nil, nil
-	}
-	return from.Interface(), nil
 }
 
 // Row is the values of one new row, in the table's order.

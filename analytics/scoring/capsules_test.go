@@ -106,7 +106,7 @@ func TestCapsules(t *testing.T) {
 	})
 	t.Run("the daily views read neither history nor imported sets", func(t *testing.T) {
 		bring(t, db, "other", "q,A,0.5,1", "q,B,0.4,1")
-		for view, wanted := range map[string]string{"scoreboard": "[runs, scoreboards]", "calibration": "[level_totals]", "comparisons": "[day_moments, runs, subject_briers]"} {
+		for view, wanted := range map[string]string{"scoreboard": "[runs, scoreboards]", "scoreboard_by_hindcast": "[level_totals]", "calibration": "[level_totals]", "comparisons": "[day_moments, runs, subject_briers]"} {
 			plan := schematest.Value[struct{ ExplainKey, ExplainValue string }](t, db, "EXPLAIN (FORMAT json) FROM "+view+" WHERE forecast_set = 'capsules'").ExplainValue
 			read := schematest.Value[string](t, db, `SELECT list_sort(list_distinct(regexp_extract_all(?, '"Table": ".*?(\w+)",?\n', 1)))::VARCHAR`, plan)
 			testkit.Equal(t, view, read, wanted)

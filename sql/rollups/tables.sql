@@ -81,7 +81,7 @@ CREATE TABLE rollup.levels (
     log_loss_sum HUGEINT NOT NULL,
     reference_sum HUGEINT NOT NULL
 );
-CREATE TABLE rollup.level_totals AS SELECT * EXCLUDE (run_id, kind, is_hindcast) FROM rollup.levels;
+CREATE TABLE rollup.level_totals AS SELECT * EXCLUDE (run_id, kind) FROM rollup.levels;
 CREATE TABLE rollup.kind_bins (kind VARCHAR NOT NULL, bin INTEGER NOT NULL, n BIGINT NOT NULL, s BIGINT NOT NULL, probability_sum HUGEINT NOT NULL);
 
 CREATE TABLE rollup.verdicts (run_id INTEGER NOT NULL, predictor VARCHAR NOT NULL, verdict VARCHAR NOT NULL);

@@ -8,11 +8,7 @@
 --   observed_rate: SCORED: the share of outcomes that were 1. For a block, this is the fit.
 CREATE VIEW calibration AS
 FROM (
-    WITH known AS (
-        SELECT 'capsules' AS part, * FROM rollup.level_totals WHERE getvariable('as_of') IS NULL
-        UNION ALL BY NAME
-        SELECT 'capsules' AS part, * FROM rollup.levels SEMI JOIN store.known_runs USING (run_id) WHERE getvariable('as_of') IS NOT NULL
-    )
+    WITH known AS (SELECT 'capsules' AS part, * FROM store.known_levels)
     SELECT 'capsules' AS forecast_set, * EXCLUDE (part) FROM calibration('known')
 )
 UNION ALL

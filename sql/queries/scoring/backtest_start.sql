@@ -2,7 +2,7 @@
 CREATE TABLE tried.candidates (number INTEGER, name VARCHAR);
 CREATE TABLE tried.answers (capsule_key BIGINT, run_id INTEGER, number INTEGER, probability DOUBLE);
 CREATE TEMP TABLE tried_seats (roster BIGINT, seat BIGINT, predictor VARCHAR);
-CREATE TEMP TABLE tried_levels AS SELECT {'kind': '', 'is_warm': is_warm} AS part, * EXCLUDE (is_warm) FROM rollup.level_totals WHERE false;
+CREATE TEMP TABLE tried_levels AS SELECT {'kind': '', 'is_warm': is_warm} AS part, * EXCLUDE (is_hindcast, is_warm) FROM rollup.level_totals WHERE false;
 CREATE TEMP TABLE tried_sums AS SELECT * REPLACE (roster::BIGINT AS roster) FROM rollup.subject_briers WHERE false;
 CREATE TEMP TABLE tried_moments AS FROM rollup.day_moments WHERE false;
 

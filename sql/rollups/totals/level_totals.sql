@@ -1,5 +1,4 @@
--- One row per predictor, warm flag, level and bin: the sums of all that was scored.
-SELECT named.predictor, running_levels.* EXCLUDE (part, predictor)
-FROM running_levels
-JOIN predictor_numbers AS named ON number = running_levels.predictor
-WHERE part = (SELECT max(part) FROM day_ends);
+-- One row per predictor, hindcast and warm flag, level and bin: the sums of all that was scored.
+SELECT is_hindcast, is_warm, predictor, level, bin, sum(COLUMNS('^(n|s|certain_misses)$'))::BIGINT, sum(COLUMNS('_sum$'))
+FROM (FROM earlier_level_totals UNION ALL BY NAME FROM levels)
+GROUP BY is_hindcast, is_warm, predictor, level, bin;

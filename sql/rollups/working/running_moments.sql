@@ -2,14 +2,12 @@
 -- over the warm predictions that were scored up to and in that run.
 --
 -- Each step adds n differences to a cluster that had n_before, and changes the moments by what it adds to that cluster's terms.
-WITH all_runs AS (
-    SELECT run_id, predictors FROM earlier_runs UNION ALL SELECT run_id, predictors FROM runs
-),
+WITH first_runs AS (FROM rosters),
 judged AS MATERIALIZED (
     SELECT roster, seat, reference_seat, number
-    FROM seats('all_runs')
+    FROM seats('first_runs')
     JOIN predictor_numbers USING (predictor)
-    WHERE run_id = roster AND seat <> reference_seat
+    WHERE seat <> reference_seat
 ),
 differences AS MATERIALIZED (
     SELECT run_id, day, subject_key, is_alone, number, coarse(brier(probability, outcome)) - coarse(brier(reference, outcome)) AS difference
@@ -54,14 +52,17 @@ added AS (
     WHERE run_id >= first_run()
     GROUP BY run_id, number, clustering
 ),
-so_far AS (
-    SELECT 0 AS run_id, * FROM earlier_skill_moments
-    UNION ALL BY NAME
-    SELECT *, predictor AS predictor_a FROM added JOIN predictor_numbers USING (number)
+-- The sums after a run that adds to them stand until the next such run.
+running AS (
+    SELECT
+        range(greatest(run_id, first_run()), coalesce(lead(run_id) OVER so_far, last_run() + 1)) AS parts, predictor_a, clustering,
+        (sum(COLUMNS('^(clusters|n)$')) OVER so_far)::BIGINT, sum(COLUMNS('^(total|squares|products|sizes)$')) OVER so_far
+    FROM (
+        SELECT 0 AS run_id, * FROM earlier_skill_moments
+        UNION ALL BY NAME
+        SELECT *, predictor AS predictor_a FROM added JOIN predictor_numbers USING (number)
+    )
+    WINDOW so_far AS (PARTITION BY predictor_a, clustering ORDER BY run_id ROWS UNBOUNDED PRECEDING)
 )
-SELECT
-    runs.run_id AS part, predictor_a, 'reference' AS predictor_b, clustering,
-    sum(COLUMNS('^(clusters|n)$'))::BIGINT, sum(COLUMNS('^(total|squares|products|sizes)$'))
-FROM runs
-JOIN so_far ON so_far.run_id <= runs.run_id
-GROUP BY runs.run_id, predictor_a, clustering;
+SELECT unnest(parts)::INTEGER AS part, 'reference' AS predictor_b, * EXCLUDE (parts)
+FROM running;
