@@ -19,12 +19,9 @@ func (t *Tree) LoadTables(ctx context.Context, db *schema.DB) (int, error) {
 	for _, file := range t.Manifest.Under("kept/") {
 		kept = append(kept, schema.File{SHA256: file.SHA256, Path: filepath.Join(t.Dir, file.Path)})
 	}
-	if err := db.Exec(ctx, "SET GLOBAL preserve_insertion_order = true"); err != nil {
-		return 0, err
-	}
 	tables := byTable(t.Manifest)
 	for name, files := range tables {
-		if err := t.loadTable(ctx, db, name, files); err != nil {
+		if err := db.InOrder(ctx, func() error { return t.loadTable(ctx, db, name, files) }); err != nil {
 			return 0, fmt.Errorf("%s: %w", name, err)
 		}
 	}

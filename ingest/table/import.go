@@ -83,7 +83,7 @@ func Import(ctx context.Context, db *schema.DB, source Source, r Request) (Impor
 	case isTaken && !isSame && !r.MayReplace:
 		return report, fmt.Errorf("%s holds other content than %s; choose another --table, or add --replace", report.Table, source.Name)
 	case !isSame:
-		if err := load(ctx, db, source, r.Table, hashes, query); err != nil {
+		if err := db.InOrder(ctx, func() error { return load(ctx, db, source, r.Table, hashes, query) }); err != nil {
 			return report, err
 		}
 	}
@@ -115,10 +115,6 @@ func compareHeld(ctx context.Context, db *schema.DB, name string, hashes []strin
 }
 
 func load(ctx context.Context, db *schema.DB, source Source, name string, hashes []string, query string) error {
-	// Rows stay in the order of their files.
-	if err := db.Exec(ctx, "SET GLOBAL preserve_insertion_order = true"); err != nil {
-		return err
-	}
 	// The latest time marks the files that the table holds, so it must rise even if the clock does not.
 	micros, err := schema.One[int64](ctx, db, "SELECT greatest(?, max(epoch_us(imported_at)) + 1) FROM store.imports WHERE name = ?", db.Options.Clock().UnixMicro(), name)
 	if err != nil {
