@@ -48,7 +48,7 @@ func (t *Table) copyBody(rows iter.Seq[row], h header, to *textCopy) error {
 			t.Reading.passOver(r.line, why)
 		} else if r.line == h.line {
 			continue
-		} else if !t.options.KeepsAll && len(h.names) > 1 && to.rows > 0 && (r.isLabelledTotal() || isApart && r.isNote() || r.cells[0] == codeFence) {
+		} else if !t.options.KeepsAll && len(h.names) > 1 && to.rows > 0 && (r.summaryWord() != "" || isApart && r.isNote() || r.cells[0] == codeFence) {
 			foot = append(foot, r.clone())
 		} else if err := keep(append(foot, r)...); err != nil {
 			return err
@@ -56,8 +56,12 @@ func (t *Table) copyBody(rows iter.Seq[row], h header, to *textCopy) error {
 			foot = foot[:0]
 		}
 	}
+	uses := map[string]int{}
 	for _, r := range foot {
-		why, err := whyInFoot(r, to)
+		uses[r.summaryWord()]++
+	}
+	for _, r := range foot {
+		why, err := whyInFoot(r, to, uses[r.summaryWord()] > maxSummaries)
 		if err == nil && why == "" {
 			err = keep(r)
 		} else if err == nil {
@@ -91,28 +95,31 @@ func (t *Table) whyNotData(r row, h header) string {
 	return ""
 }
 
-// summaryWords begin or end the label of a row of totals. They are names too, so its figures must bear them out.
-var summaryWords = []string{"total", "totals", "subtotal", "totale", "totaal", "sum", "summe", "gesamt", "all", "overall", "average", "mean"}
+// maxSummaries is how many rows of a foot may have one word such as Total in their labels. In more, it is part of a name.
+const maxSummaries = 2
 
-// totalLabel matches those that are seldom anything else.
+// totalLabel matches the labels that are seldom anything else.
 var totalLabel = regexp.MustCompile(`(?i)^(grand |sub)?totals?(:| \(.*)?$`)
 
 func (r row) label() string { return r.cells[max(0, slices.IndexFunc(r.cells, isFilled))] }
 
-// isLabelledTotal says whether it has a word such as Total, and otherwise only numbers.
-func (r row) isLabelledTotal() bool {
+// summaryWord gives the word such as total that begins or ends its label, if its other cells are numbers.
+// Those words are names too, so its figures must bear them out.
+func (r row) summaryWord() string {
 	label := r.label()
 	words := strings.TrimSuffix(label, ":")
 	first, _, _ := strings.Cut(words, " ")
-	last := words[strings.LastIndexByte(words, ' ')+1:]
-	for _, word := range summaryWords {
-		if len(word) == len(first) && strings.EqualFold(word, first) || len(word) == len(last) && strings.EqualFold(word, last) {
-			return !slices.ContainsFunc(r.cells, func(cell string) bool {
+	for _, word := range [...]string{first, words[strings.LastIndexByte(words, ' ')+1:]} {
+		switch word = strings.ToLower(word); word {
+		case "total", "totals", "subtotal", "totale", "totaal", "sum", "summe", "gesamt", "all", "overall", "average", "mean":
+			if !slices.ContainsFunc(r.cells, func(cell string) bool {
 				return cell != label && lookOf(cell) != looksEmpty && lookOf(cell) != looksNumber
-			})
+			}) {
+				return word
+			}
 		}
 	}
-	return false
+	return ""
 }
 
 // codeFence ends a table that was pasted from Markdown.
@@ -124,9 +131,13 @@ func (r row) isNote() bool {
 }
 
 // whyInFoot is empty for a row that turns out to be data.
-func whyInFoot(r row, above *textCopy) (string, error) {
-	if !r.isLabelledTotal() {
+func whyInFoot(r row, above *textCopy, isWordCommon bool) (string, error) {
+	isTotal := totalLabel.MatchString(r.label())
+	switch {
+	case r.summaryWord() == "":
 		return "note", nil
+	case isWordCommon && !isTotal:
+		return "", nil
 	}
 	sums := make([]float64, len(r.cells))
 	err := above.reread(func(cells []string) {
@@ -143,7 +154,7 @@ func whyInFoot(r row, above *textCopy) (string, error) {
 			}
 		}
 	}
-	switch isTotal := totalLabel.MatchString(r.label()); {
+	switch {
 	case err != nil:
 		return "", err
 	case isTotal && (matching > 0 || r.filled() < above.width), matching > 0 && matching == numbers && above.rows > 1:

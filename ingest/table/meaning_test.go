@@ -91,6 +91,7 @@ func TestTheHeaderIsFoundOrAskedFor(t *testing.T) {
 		{"id,n\na,1\nb,2\nTotal,3\n\nSource: our own count\n", "id,n: a,1; b,2 [line 1; passed over line 4 (totals), line 6 (note)]"},
 		{"id,n\nShell,1\nBP,2\nTotal,7\n", "!line 4: found \"Total\""},
 		{"id,n\nShell,1\nTotal,7\nAll,2\n", "!line 3: found \"Total\""},
+		{"id,n\ntotal A,1\ntotal B,3\ntotal C,2\ntotal D,6\nMean,3\n", "id,n: total A,1; total B,3; total C,2; total D,6 [line 1; passed over line 6 (totals)]"},
 		{"id,n\nShell,1\nTotal,7\nBP,2\nMean,9\n", "id,n: Shell,1; Total,7; BP,2; Mean,9 [line 1]"},
 		{"id,n\na,1\nid,n\nb,2\n", "id,n: a,1; b,2 [line 1; passed over line 3 (header again)]"},
 		{"id, who\n a ,\u00a0Ann \n\" b \" , \"Bo, Jr\"\nc,5\" tall", "id,who: a,Ann;  b ,Bo, Jr; c,5\" tall [line 1]"},
