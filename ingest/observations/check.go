@@ -41,15 +41,29 @@ func (r *reader) check(ctx context.Context, t *table.Table, f fields, key uint64
 	return nil
 }
 
-// checkStates refuses a first reading whose states hardly ever repeat: nothing could be predicted of them.
+// enough is the number of rows, states or steps from which a column can show itself a measurement.
+const enough = 20
+
+// checkStates refuses a first reading whose states are a measurement: nothing could be predicted of them.
 func (r *reader) checkStates(ctx context.Context) error {
 	found, err := schema.One[struct{ NRows, NStates int }](ctx, r.db, `
 		SELECT count(state) AS n_rows, count(DISTINCT state) AS n_states FROM incoming WHERE NOT EXISTS (FROM store.records WHERE adapter = ?)`, r.source.Adapter)
-	if found.NRows >= 20 && found.NStates*10 > found.NRows*9 {
+	isMeasurement := found.NRows >= enough && found.NStates*10 > found.NRows*9
+	if !isMeasurement && found.NStates >= enough {
+		isMeasurement, err = r.hasRestlessFigures(ctx)
+	}
+	if isMeasurement {
 		return fmt.Errorf("%s: found %d different states in %d rows, which looks like a measurement; wanted a few states, such as UP and DOWN. "+
 			"Name another column with --state, or sort the values into bands such as FAST and SLOW, and keep the figure with --keep", r.source.Address, found.NStates, found.NRows)
 	}
 	return err
+}
+
+// hasRestlessFigures finds a measurement that is rounded, and so repeats: its figure moves at nearly every reading, and
+// both ways. A status code mostly stays as it was, and a version only rises.
+func (r *reader) hasRestlessFigures(ctx context.Context) (bool, error) {
+	found, err := schema.One[struct{ NFigures, NSteps, NChanges, NFalls int }](ctx, r.db, sql.Query("observations/steps"))
+	return found.NFigures >= enough && found.NSteps >= enough && found.NChanges*10 > found.NSteps*9 && found.NFalls*4 > found.NSteps, err
 }
 
 // checkLayout refuses other columns, or another zone, under which a source's whole past would be signed a second time.
