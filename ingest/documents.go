@@ -58,6 +58,7 @@ func (l *loader) loadDocuments(ctx context.Context, found source.Found) ([]*verd
 		l.refuse(&c, Refusal{Fault: wire.Fault{File: name, Cause: cause}}, wire.Sum([]byte(path.Base(path.Dir(name))+path.Base(name))), wire.Summary{})
 	}
 	var records []*verdict
+	l.stored = map[wire.Hash]*verdict{}
 	for _, v := range l.examine(found.Documents) {
 		if v.fault != nil {
 			isKept, err := l.keep(&c, v, v.fault, v.Capsules...)
@@ -71,7 +72,7 @@ func (l *loader) loadDocuments(ctx context.Context, found source.Found) ([]*verd
 			continue
 		}
 		if l.held.documents[v.hash.String()] == nil {
-			l.held.documents[v.hash.String()] = &heldDocument{}
+			l.held.documents[v.hash.String()], l.stored[v.hash] = &heldDocument{}, v
 			c.add("documents", v.hash.String(), string(v.Role), cmp.Or(v.record.KeyID, v.index.KeyID), v.sidecarHash.String(),
 				gitOID(v.Document), strings.ToValidUTF8(v.Name, "\ufffd"), l.db.Options.Clock(), v.Document, v.Sidecar)
 			v.addRows(&c)
@@ -173,7 +174,9 @@ func storedDocuments(ctx context.Context, db *schema.DB, hashes string, args ...
 func (l *loader) verifiedDocuments(ctx context.Context, hashes string, args ...any) ([]*verdict, error) {
 	documents, err := storedDocuments(ctx, l.db, hashes, args...)
 	for _, v := range documents {
-		if v.verify(l.trusted); v.fault != nil {
+		if verified := l.stored[v.hash]; verified != nil {
+			v.record, v.index = verified.record, verified.index
+		} else if v.verify(l.trusted); v.fault != nil {
 			return nil, v.fault
 		}
 	}

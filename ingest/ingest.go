@@ -171,6 +171,8 @@ type loader struct {
 	trusted wire.Keys
 	held    holdings
 	chain   chain
+	// stored are the documents that this loader verified and stored.
+	stored map[wire.Hash]*verdict
 	// isLoading mirrors the warehouse's flag.
 	isLoading bool
 	// keptBytes counts the fleeting files that were refused and kept.
