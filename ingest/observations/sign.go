@@ -2,6 +2,7 @@ package observations
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -9,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,11 +28,14 @@ const maxBatch = 100_000
 type signing struct {
 	wire.Signer
 	dir, adapter string
-	cores        int
+	bar          progress.Bar
+	// workers sign batches while more rows are read.
+	workers errgroup.Group
 	// latest is the end of the chain, and listed the batches for the next index.
 	latest wire.Index
 	listed []wire.SignedBatch
-	files  atomic.Int64
+	// folders counts the batches so far.
+	folders int
 }
 
 // place says in which batch a row belongs.
@@ -45,13 +48,15 @@ type place struct {
 // batch is the rows of one place. One without rows stands for an index without batches.
 type batch struct {
 	place
+	// dir is its own folder, which also takes the index that ends with it.
+	dir       string
 	rows      []wire.Observation
 	endsIndex bool
 	signed    wire.SignedBatch
 }
 
 // signRows signs the rows of the temporary table placed.
-func (s *signing) signRows(ctx context.Context, db *schema.DB, bar progress.Bar) error {
+func (s *signing) signRows(ctx context.Context, db *schema.DB) error {
 	rows, err := db.Conn.QueryContext(ctx, "SELECT as_of, schema, kind, subject, observed_at, state, claim FROM placed ORDER BY as_of, kind")
 	if err != nil {
 		return schema.Explain(ctx, err)
@@ -66,13 +71,15 @@ func (s *signing) signRows(ctx context.Context, db *schema.DB, bar progress.Bar)
 			return err
 		}
 		if at != open.place || len(open.rows) == maxBatch {
-			if open.endsIndex = !at.asOf.Equal(open.asOf); heldRows >= maxBatch/2 {
-				if err := s.signBatches(held, bar); err != nil {
+			open.endsIndex = !at.asOf.Equal(open.asOf)
+			if s.start(open); heldRows >= maxBatch/2 {
+				if err := s.finish(held); err != nil {
 					return err
 				}
 				held, heldRows = nil, 0
 			}
-			open = &batch{place: at, endsIndex: true}
+			s.folders++
+			open = &batch{place: at, dir: filepath.Join(s.dir, fmt.Sprint(s.folders)), endsIndex: true}
 			held = append(held, open)
 		}
 		if o.Kind = at.kind; o.Kind != "" {
@@ -82,22 +89,23 @@ func (s *signing) signRows(ctx context.Context, db *schema.DB, bar progress.Bar)
 	if err := schema.Explain(ctx, rows.Err()); err != nil {
 		return err
 	}
-	return s.signBatches(held, bar)
+	s.start(open)
+	return s.finish(held)
 }
 
-// signBatches writes batches side by side, and then the indexes that end with any of them, in turn.
-func (s *signing) signBatches(batches []*batch, bar progress.Bar) error {
-	var workers errgroup.Group
-	workers.SetLimit(s.cores)
-	for _, b := range batches {
-		if len(b.rows) > 0 {
-			workers.Go(func() error {
-				defer bar.Add(int64(len(b.rows)))
-				return s.writeBatch(b)
-			})
-		}
+// start has a worker write a batch that has all its rows.
+func (s *signing) start(b *batch) {
+	if len(b.rows) > 0 {
+		s.workers.Go(func() error {
+			defer s.bar.Add(int64(len(b.rows)))
+			return s.writeBatch(b)
+		})
 	}
-	if err := workers.Wait(); err != nil {
+}
+
+// finish waits for the batches that were started, and writes the indexes that end with any of them, in turn.
+func (s *signing) finish(batches []*batch) error {
+	if err := s.workers.Wait(); err != nil {
 		return err
 	}
 	for _, b := range batches {
@@ -105,7 +113,7 @@ func (s *signing) signBatches(batches []*batch, bar progress.Bar) error {
 			s.listed = append(s.listed, b.signed)
 		}
 		if b.endsIndex {
-			if err := s.writeIndex(b.place); err != nil {
+			if err := s.writeIndex(b); err != nil {
 				return err
 			}
 		}
@@ -113,8 +121,8 @@ func (s *signing) signBatches(batches []*batch, bar progress.Bar) error {
 	return nil
 }
 
-func (s *signing) writeIndex(at place) error {
-	index := wire.Index{Schema: at.schema, AsOf: at.asOf.UTC(), Previous: s.latest.SHA256, PreviousRoot: s.latest.Root}
+func (s *signing) writeIndex(last *batch) error {
+	index := wire.Index{Schema: last.schema, AsOf: last.asOf.UTC(), Previous: s.latest.SHA256, PreviousRoot: s.latest.Root}
 	if index.Previous != (wire.Hash{}) {
 		index.Sequence = s.latest.Sequence + 1
 	}
@@ -122,7 +130,7 @@ func (s *signing) writeIndex(at place) error {
 	signed := s.Sign(wire.Indented(index), wire.Payload{IndexRoot: index.Root})
 	index.SHA256 = wire.Sum(signed.Document)
 	s.latest, s.listed = index, nil
-	return s.write("index", signed, nil)
+	return last.write("index", signed, nil)
 }
 
 // sealed is a capsule with its id.
@@ -165,23 +173,21 @@ func (s *signing) writeBatch(b *batch) error {
 	_ = zipper.Close()
 	record.Root, record.File.SHA256, record.File.Bytes = wire.Root(ids), wire.Sum(file.Bytes()), int64(file.Len())
 	b.signed = wire.SignedBatch{Signed: s.Sign(wire.Indented(record), wire.Payload{MerkleRoot: record.Root, Capsules: record.Capsules}), Record: record, IDs: ids}
-	return s.write("record", b.signed.Signed, file.Bytes())
+	return b.write("record", b.signed.Signed, file.Bytes())
 }
 
-// write gives each document a folder of its own.
-func (s *signing) write(name string, signed wire.Signed, capsules []byte) error {
+func (b *batch) write(name string, signed wire.Signed, capsules []byte) error {
 	if len(signed.Document) > wire.MaxDocumentBytes {
 		return fmt.Errorf("one run's kinds and states take over %d MiB to list, which is the limit", wire.MaxDocumentBytes>>20)
 	}
-	dir := filepath.Join(s.dir, fmt.Sprint(s.files.Add(1)))
-	if err := os.Mkdir(dir, 0o700); err != nil {
+	if err := os.MkdirAll(b.dir, 0o700); err != nil {
 		return err
 	}
 	for file, data := range map[string][]byte{name + ".json": signed.Document, name + ".signed.json": signed.Sidecar, "capsules.jsonl.gz": capsules} {
 		if data == nil {
 			continue
 		}
-		if err := os.WriteFile(filepath.Join(dir, file), data, 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(b.dir, file), data, 0o600); err != nil {
 			return err
 		}
 	}
@@ -197,6 +203,8 @@ func sign(ctx context.Context, db *schema.DB, signer wire.Signer, adapter, dir s
 	if err != nil {
 		return err
 	}
-	s := &signing{Signer: signer, dir: dir, adapter: adapter, cores: db.Options.Cores(), latest: wire.Index{SHA256: latest.IndexSHA256, Root: latest.IndexRoot, Sequence: latest.ChainSeq}}
-	return s.signRows(ctx, db, bar)
+	s := &signing{Signer: signer, dir: dir, adapter: adapter, bar: bar, latest: wire.Index{SHA256: latest.IndexSHA256, Root: latest.IndexRoot, Sequence: latest.ChainSeq}}
+	s.workers.SetLimit(db.Options.Cores())
+	err = s.signRows(ctx, db)
+	return cmp.Or(err, s.workers.Wait()) // none may outlive a failure
 }
