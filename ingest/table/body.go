@@ -44,15 +44,17 @@ func (t *Table) copyBody(rows iter.Seq[row], h header, to *textCopy) error {
 	for r := range rows {
 		isApart := len(foot) > 0 || r.line > lastLine+1
 		lastLine = r.line
-		if why := t.whyNotData(r, h); why != "" {
+		switch why := t.whyNotData(r, h); {
+		case why != "":
 			t.Reading.passOver(r.line, why)
-		} else if r.line == h.line {
-			continue
-		} else if !t.options.KeepsAll && len(h.names) > 1 && to.rows > 0 && (r.summaryWord() != "" || isApart && r.isNote() || r.cells[0] == codeFence) {
+		case r.line == h.line:
+		case !t.options.KeepsAll && len(h.names) > 1 && to.rows > 0 && (r.summaryWord() != "" || isApart && r.isNote() || r.cells[0] == codeFence):
 			foot = append(foot, r.clone())
-		} else if err := keep(append(foot, r)...); err != nil {
-			return err
-		} else {
+		default:
+			foot = append(foot, r)
+			if err := keep(foot...); err != nil {
+				return err
+			}
 			foot = foot[:0]
 		}
 	}

@@ -65,6 +65,8 @@ func (t *Table) Time(ctx context.Context, c Column) (string, error) {
 		err = t.Refuse(ctx, c, c.Value()+" IS NOT NULL AND "+expression+" IS NULL", "a time such as 2026-10-01T08:00:00Z or a date such as 2026-10-01")
 	case seen.isAmbiguous():
 		err = t.Refuse(ctx, c, fmt.Sprintf("cell_figure(%[1]s, 1) <> cell_figure(%[1]s, 2)", c.Text()), "the year first, as in 2026-10-01: nothing shows which figure is the day")
+	case seen.IsISO: // no cell needs looking at again
+		expression = "try_cast(" + c.SQL + "::VARCHAR AS TIMESTAMPTZ)"
 	}
 	return expression, err
 }

@@ -1,11 +1,9 @@
 -- How a cell is read. Each macro gives NULL for what it cannot read.
 
--- Few cells have space around them, and trimming is slow, so look first.
+-- Few cells have space around them, and trimming is slow, so look at the first and last characters. An empty cell has the code 0.
 CREATE OR REPLACE TEMP MACRO cell_text(cell) AS
 CASE
-    WHEN cell::VARCHAR >= '!' AND cell::VARCHAR < chr(127) AND NOT suffix(cell::VARCHAR, ' ')
-        AND NOT suffix(cell::VARCHAR, chr(9)) AND NOT suffix(cell::VARCHAR, chr(10)) AND NOT suffix(cell::VARCHAR, chr(160))
-        THEN cell::VARCHAR
+    WHEN ascii(cell::VARCHAR) NOT IN (0, 9, 10, 32, 160) AND ascii((cell::VARCHAR)[-1]) NOT IN (9, 10, 32, 160) THEN cell::VARCHAR
     ELSE nullif(trim(cell::VARCHAR, ' ' || chr(9) || chr(10) || chr(160)), '')
 END;
 
