@@ -46,19 +46,14 @@ func Import(ctx context.Context, warehouse *schema.DB, path string, options tabl
 	if _, err := os.Stat(path); err != nil {
 		return report, err
 	}
-	// A connection of its own takes the temporary tables away with it.
-	db, err := warehouse.Connect(ctx)
+	err = warehouse.Apart(ctx, func(db *schema.DB) (err error) {
+		if report, err = stage(ctx, db, path, options, known); err != nil {
+			return table.Refused(ctx, err)
+		}
+		return db.Transact(ctx, func() error { return store(ctx, db, &report) })
+	})
 	if err != nil {
-		return report, err
-	}
-	defer func() { err = errors.Join(err, db.Close()) }()
-	if report, err = stage(ctx, db, path, options, known); err != nil {
-		err = table.Refused(ctx, err)
-	} else {
-		err = db.Transact(ctx, func() error { return store(ctx, db, &report) })
-	}
-	if err != nil {
-		return Report{}, errors.Join(err, db.Log(ctx, "trust import", "", err))
+		return Report{}, errors.Join(err, warehouse.Log(ctx, "trust import", "", err))
 	}
 	return report, nil
 }
