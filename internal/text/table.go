@@ -1,12 +1,13 @@
 package text
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
-	"github.com/jedib0t/go-pretty/v6/table"
 	pretty "github.com/jedib0t/go-pretty/v6/text"
 )
 
@@ -30,46 +31,70 @@ const (
 )
 
 // Render lays the table out, within width unless that is 0. Columns of numbers are set to the right.
+// The library measures, cuts and folds the cells; its own table takes several times as long over many rows.
 func (t Table) Render(width int) string {
-	rows := make([]table.Row, 0, len(t.Rows)+1)
-	widths, isNumeric := make([]int, len(t.Header)), slices.Repeat([]bool{true}, len(t.Header))
-	for r, cells := range append([][]string{t.Header}, t.Rows...) {
-		row := make(table.Row, len(cells))
+	l := layout{widths: make([]int, len(t.Header)), isNumeric: slices.Repeat([]bool{true}, len(t.Header)), shorten: cut}
+	if t.Wrap {
+		l.shorten = pretty.WrapSoft
+	}
+	rows := slices.Concat([][]string{t.Header}, t.Rows)
+	for r, cells := range rows {
+		rows[r] = make([]string, len(t.Header))
 		for c, cell := range cells {
 			cell = Clean(cell)
-			row[c], widths[c] = cell, max(widths[c], pretty.StringWidthWithoutEscSequences(cell))
-			isNumeric[c] = isNumeric[c] && (r == 0 || numeric.MatchString(cell))
+			rows[r][c], l.widths[c] = cell, max(l.widths[c], widthOf(cell))
+			l.isNumeric[c] = l.isNumeric[c] && (r == 0 || numeric.MatchString(cell))
 		}
-		rows = append(rows, row)
 	}
-	shown := fit(widths, isNumeric, width)
+	shown := fit(l.widths, l.isNumeric, width)
 
-	writer := table.NewWriter()
-	style := table.StyleLight
-	style.Options = table.Options{SeparateHeader: true, SeparateColumns: true}
-	style.Box.MiddleVertical, style.Box.MiddleSeparator, style.Box.PaddingLeft, style.Box.PaddingRight = "  ", "  ", "", ""
-	style.Format.Header = pretty.FormatDefault
-	writer.SetStyle(style)
-	writer.SuppressTrailingSpaces()
-	configs := make([]table.ColumnConfig, len(widths))
-	for c := range configs {
-		configs[c] = table.ColumnConfig{Number: c + 1, Hidden: c >= shown, WidthMax: widths[c], WidthMaxEnforcer: cut}
-		if t.Wrap {
-			configs[c].WidthMaxEnforcer = pretty.WrapSoft
-		}
-		if isNumeric[c] {
-			configs[c].Align, configs[c].AlignHeader = pretty.AlignRight, pretty.AlignRight
-		}
+	rule := make([]string, shown)
+	for c := range rule {
+		rule[c] = strings.Repeat("─", l.widths[c])
 	}
-	writer.SetColumnConfigs(configs)
-	writer.AppendHeader(rows[0])
-	writer.AppendRows(rows[1:])
-	rendered := writer.Render() + "\n"
-	if shown < len(widths) {
-		rendered += pretty.WrapSoft("Not shown for want of room: "+Clean(strings.Join(t.Header[shown:], ", ")), width) + "\n"
+	var out []byte
+	for _, cells := range slices.Insert(rows, 1, rule) {
+		out = l.appendRow(out, cells[:shown])
 	}
-	return rendered
+	if shown < len(t.Header) {
+		out = fmt.Appendln(out, pretty.WrapSoft("Not shown for want of room: "+Clean(strings.Join(t.Header[shown:], ", ")), width))
+	}
+	return string(out)
 }
+
+// layout is how each column of a table is set.
+type layout struct {
+	widths    []int
+	isNumeric []bool
+	// shorten fits a cell to a width, in one line or several.
+	shorten func(cell string, width int) string
+}
+
+// appendRow appends as many lines as the tallest cell has. It uses the cells up.
+func (l layout) appendRow(out []byte, cells []string) []byte {
+	for isFirst, hasMore := true, true; hasMore; isFirst = false {
+		start := len(out)
+		hasMore = false
+		for c, cell := range cells {
+			if isFirst && len(cell) > l.widths[c] {
+				cell = l.shorten(cell, l.widths[c])
+			}
+			line, rest, isFolded := strings.Cut(cell, "\n")
+			cells[c], hasMore = rest, hasMore || isFolded
+			padding := max(0, l.widths[c]-widthOf(line))
+			if l.isNumeric[c] {
+				out, padding = appendSpaces(out, padding), 0
+			}
+			out = appendSpaces(append(out, line...), padding+gap)
+		}
+		out = append(out[:start+len(bytes.TrimRightFunc(out[start:], unicode.IsSpace))], '\n')
+	}
+	return out
+}
+
+func appendSpaces(out []byte, n int) []byte { return append(out, strings.Repeat(" ", n)...) }
+
+func widthOf(cell string) int { return pretty.StringWidthWithoutEscSequences(cell) }
 
 func cut(cell string, width int) string { return pretty.Snip(cell, width, "…") }
 

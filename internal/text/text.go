@@ -20,6 +20,9 @@ import (
 
 // Clean spells out the characters that could drive a terminal or reorder a line.
 func Clean(s string) string {
+	if isPrintableASCII(s) {
+		return s
+	}
 	isUnsafe := func(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
 	if !strings.ContainsFunc(s, isUnsafe) {
 		return strings.ToValidUTF8(s, "\ufffd")
@@ -33,6 +36,15 @@ func Clean(s string) string {
 		}
 	}
 	return clean.String()
+}
+
+func isPrintableASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 // CleanLines is Clean for text whose line breaks are its own.

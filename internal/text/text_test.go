@@ -22,6 +22,18 @@ func TestTablesFitAndNeverCutANumber(t *testing.T) {
 	}
 }
 
+func TestTablesFoldUnderTheirRule(t *testing.T) {
+	table := text.Table{Header: []string{"note", "n", "name"}, Wrap: true}
+	table.Add("one two three four five", "12", "a")
+	table.Add("six", "3")
+	testkit.Equal(t, "table", table.Render(24), `note             n  name
+──────────────  ──  ────
+one two three   12  a
+four five
+six              3
+`)
+}
+
 func TestMarkdown(t *testing.T) {
 	testkit.Equal(t, "escaped", text.Markdown("tool_drift _a_ [b](c) <d>|\n"), `tool_drift \_a\_ \[b\](c) &lt;d&gt;\|\\n`)
 }
