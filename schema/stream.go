@@ -9,7 +9,7 @@ import (
 )
 
 // Stream has the engine copy a query into a pipe, and read take it from there.
-func (db *DB) Stream(ctx context.Context, query, options string, read func(io.Reader) error) error {
+func (db *DB) Stream(ctx context.Context, query, options string, read func(io.Reader) error, args ...any) error {
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return err
@@ -25,7 +25,7 @@ func (db *DB) Stream(ctx context.Context, query, options string, read func(io.Re
 		_, _ = io.Copy(io.Discard, reader) // the engine must never be left waiting on a full pipe
 		finished <- errors.Join(err, reader.Close())
 	}()
-	err = db.Exec(copying, fmt.Sprintf("COPY (%s) TO '/dev/fd/%d' (%s, USE_TMP_FILE false)", query, writer.Fd(), options))
+	err = db.Exec(copying, fmt.Sprintf("COPY (%s) TO '/dev/fd/%d' (%s, USE_TMP_FILE false)", query, writer.Fd(), options), args...)
 	wasStopped := copying.Err() != nil && ctx.Err() == nil
 	_ = writer.Close()
 	if readErr := <-finished; err == nil || wasStopped {

@@ -41,7 +41,7 @@ func (r *result) copyTo(ctx context.Context, w io.Writer, query, options string)
 	return r.db.Stream(ctx, query, options, func(from io.Reader) error {
 		_, err := io.Copy(w, from)
 		return err
-	})
+	}, r.query)
 }
 
 func (r *result) names() []string {
@@ -114,7 +114,7 @@ func (r *result) eachRow(ctx context.Context, visit func(cells []string) error) 
 				return err
 			}
 		}
-	})
+	}, r.query)
 }
 
 func (r *result) writeMarkdown(ctx context.Context, w io.Writer) error {

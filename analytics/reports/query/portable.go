@@ -59,9 +59,13 @@ func (r *result) writeParquet(ctx context.Context, w io.Writer) error {
 	return r.copyTo(ctx, w, query, options)
 }
 
+// typeOf asks a prepared statement, which knows its types only if the query comes from a variable.
 func (r *result) typeOf(ctx context.Context, cell string) (info duckdb.TypeInfo, err error) {
+	if err := r.db.Exec(ctx, "SET VARIABLE almanac_query = $almanac_query", r.query); err != nil {
+		return nil, err
+	}
 	err = r.db.Conn.Raw(func(conn any) error {
-		prepared, err := conn.(*duckdb.Conn).PrepareContext(ctx, "SELECT "+cell+" FROM "+source)
+		prepared, err := conn.(*duckdb.Conn).PrepareContext(ctx, "SELECT "+cell+" FROM query(getvariable('almanac_query'))")
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ package query
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io"
@@ -32,12 +33,14 @@ type Options struct {
 // result is the rows of the analyst's query, as yet unread.
 type result struct {
 	db      *schema.DB
+	query   sql.NamedArg
 	columns []column
 }
 
 type column struct{ Name, Type string }
 
-const source = "query(getvariable('almanac_query'))"
+// source reads the analyst's query. Were that a variable, the engine would bind it twice for each statement: to prepare it, and to run it.
+const source = "query($almanac_query)"
 
 // settings are those that a script may change. None names a file to write, or loads an extension.
 var settings = []string{
@@ -82,7 +85,7 @@ func Run(ctx context.Context, db *schema.DB, script string, w io.Writer, o Optio
 		return suggest(ctx, db, err)
 	}
 	if explain != "" {
-		return writePlan(ctx, db, explain, w)
+		return r.writePlan(ctx, explain, w)
 	}
 	return r.write(ctx, w, o)
 }
@@ -102,10 +105,8 @@ func set(ctx context.Context, db *schema.DB, statement string) error {
 }
 
 func prepare(ctx context.Context, db *schema.DB, query string) (*result, error) {
-	if err := db.Exec(ctx, "SET VARIABLE almanac_query = ?", query); err != nil {
-		return nil, err
-	}
-	columns, err := schema.Rows[column](ctx, db, "SELECT column_name AS name, column_type AS type FROM (DESCRIBE FROM "+source+")")
+	named := sql.Named("almanac_query", query)
+	columns, err := schema.Rows[column](ctx, db, "SELECT column_name AS name, column_type AS type FROM (DESCRIBE FROM "+source+")", named)
 	switch message := fmt.Sprint(err); {
 	case openPivot.MatchString(message):
 		// Such a PIVOT must read its data to know its columns, which query() will not do. It has parsed as one statement.
@@ -116,12 +117,12 @@ func prepare(ctx context.Context, db *schema.DB, query string) (*result, error) 
 	case strings.Contains(message, "Expected a single SELECT statement"):
 		return nil, errOnlyQueries
 	}
-	return &result{db: db, columns: columns}, err
+	return &result{db: db, query: named, columns: columns}, err
 }
 
-func writePlan(ctx context.Context, db *schema.DB, explain string, w io.Writer) error {
+func (r *result) writePlan(ctx context.Context, explain string, w io.Writer) error {
 	type plan struct{ ExplainKey, ExplainValue string }
-	return schema.Each(ctx, db, explain+" FROM "+source, nil, func(p plan) error {
+	return schema.Each(ctx, r.db, explain+" FROM "+source, []any{r.query}, func(p plan) error {
 		_, err := io.WriteString(w, text.CleanLines(p.ExplainValue))
 		return err
 	})
