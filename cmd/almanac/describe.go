@@ -20,7 +20,7 @@ func describeCommand(a *app) *cobra.Command {
   almanac describe history
   almanac describe imports.census`,
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: cobra.FixedCompletions(viewNames(), cobra.ShellCompDirectiveNoFileComp),
+		ValidArgsFunction: completeView,
 		RunE: func(command *cobra.Command, args []string) error {
 			views, err := schema.With(command.Context(), schema.Read, a.options, func(db *schema.DB) ([]schema.View, error) {
 				views, err := db.Dictionary(command.Context())
@@ -60,6 +60,11 @@ func describeOne(a *app, views []schema.View, name string) error {
 		names = append(names, view.Name)
 	}
 	return usagef("there is no view %s%s", name, didYouMean(name, names))
+}
+
+// completeView finds the names only when it is asked, since every command would wait for them.
+func completeView(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return viewNames(), cobra.ShellCompDirectiveNoFileComp
 }
 
 // viewNames needs no warehouse, so that completion never waits for one.
