@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/klauspost/compress/gzip"
@@ -75,6 +76,18 @@ func (archive) timeTheRest(ctx context.Context, t *trial) {
 		arrive:  func(day int) []string { return []string{"daily", laterDay(day), "--show-subjects"} },
 	})
 	t.timeLines(ctx, "verify archive --key "+archiveKey, "probe --from export/api")
+	t.writeFile("old.json", registryPage(100))
+	t.writeFile("new.json", registryPage(10))
+	t.timeLines(ctx, "stand-in old.json new.json --as-of "+lastMidnight.Format(time.DateOnly))
+}
+
+// registryPage lists 20,000 synthetic servers, of which every nth has its second version.
+func registryPage(nth int) string {
+	servers := make([]string, 20_000)
+	for i := range servers {
+		servers[i] = fmt.Sprintf(`{"server": {"name": "example/server-%d", "version": "%d"}}`, i, 2-min(1, i%nth))
+	}
+	return `{"servers": [` + strings.Join(servers, ",") + `]}`
 }
 
 // gunzipAndHash is the least that any verifier must do.

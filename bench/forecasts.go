@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -10,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"almanac/internal/text"
 )
@@ -19,6 +22,7 @@ type forecasts struct{ questions, forecasters int }
 
 const (
 	forecastsFile  = "synthetic.csv"
+	signalsFile    = "signals.csv"
 	importAndScore = "import and scoreboard"
 	sklearnScript  = "pandas and scikit-learn"
 )
@@ -28,6 +32,7 @@ var scoreWithSklearn string
 
 func (f forecasts) write(_ context.Context, seed uint64, scale float64, _ int) (string, error) {
 	random, rows := rand.New(rand.NewPCG(seed, 0)), []byte("question_id,forecaster,probability,outcome\n")
+	signals := []byte("question_id,signal,delta\n")
 	logistic := func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 	questions := scaled(f.questions, scale)
 	for question := range questions {
@@ -37,9 +42,10 @@ func (f forecasts) write(_ context.Context, seed uint64, scale float64, _ int) (
 			p := logistic(logit + 0.1*float64(forecaster+1)*random.NormFloat64())
 			rows = fmt.Appendf(rows, "q%06d,model-%d,%v,%v\n", question, forecaster, p, outcome)
 		}
+		signals = fmt.Appendf(signals, "q%06d,hint,%.2f\nq%06[1]d,noise,%.2[3]f\n", question, (outcome-0.5)/10, 0.05*math.Sin(float64(question)))
 	}
 	description := fmt.Sprintf("%s of %s, seed %d", text.Count(questions*f.forecasters, "synthetic forecast"), text.Count(questions, "question"), seed)
-	return description, os.WriteFile(forecastsFile, rows, 0o644)
+	return description, errors.Join(os.WriteFile(forecastsFile, rows, 0o644), os.WriteFile(signalsFile, signals, 0o644))
 }
 
 func (forecasts) timeMainJob(ctx context.Context, t *trial) {
@@ -61,6 +67,11 @@ func (forecasts) timeMainJob(ctx context.Context, t *trial) {
 func (forecasts) timeTheRest(ctx context.Context, t *trial) {
 	t.time(ctx, "forecast import, nothing new", "forecast", "import", forecastsFile, "--set", "synthetic")
 	t.timeRead(ctx, "score", "score", "--set", "synthetic")
+	middle := gjson.Get(t.ask(ctx, "query", "--json", "SELECT median(question_id) AS id FROM forecast_scores"), "0.id").Str
+	for _, line := range []string{"council", "signals " + signalsFile + " --base model-1", "stakes --predictor model-0 --market model-1"} {
+		args := strings.Fields("forecast " + line + " --set synthetic --split " + middle)
+		t.time(ctx, "forecast "+args[1], args...)
+	}
 	t.timeViews(ctx)
 	t.timeLines(ctx, "backup saved")
 	if !t.isQuick {

@@ -49,6 +49,7 @@ func (t *trial) timeHistory(ctx context.Context, h history) {
 	t.timeRead(ctx, "daily, nothing new", daily...)
 	t.timeReads(ctx)
 	t.timeViews(ctx)
+	t.timeServing(ctx)
 
 	key := " --key " + h.keyFile
 	t.writeFile("mine.sql", "SELECT capsule_id, shrink_v1(subject_s, subject_n, 0.8, 4) AS probability FROM prediction_inputs")
@@ -59,6 +60,8 @@ func (t *trial) timeHistory(ctx context.Context, h history) {
 		t.timePublishing(ctx, func() { t.ask(ctx, h.arrive(laterDays-1)...) })
 		t.time(ctx, "backup, one more day", "backup", "saved")
 	}
+	t.timeLines(ctx, "definitions add mine.sql", "definitions publish mine", "definitions publish subject-hier", "definitions retire mine",
+		"definitions show mine", "definitions diff mine subject-hier", "definitions dependencies mine", "definitions history")
 }
 
 // read is a command that changes nothing.

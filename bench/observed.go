@@ -58,7 +58,7 @@ func (file observed) timeTheRest(ctx context.Context, t *trial) {
 			return []string{"daily"}
 		},
 	})
-	t.timeLines(ctx, "import "+string(file)+" --table side")
+	t.timeLines(ctx, "import "+string(file)+" --table side", "import drop --table side")
 }
 
 func appendFile(path, addition string) error {

@@ -24,7 +24,7 @@ type input interface {
 type shape struct {
 	name string
 	input
-	// isMainOnly marks a variation on another shape, made to stress loading.
+	// isMainOnly marks a shape with nothing more to time, such as a variation on another that stresses loading.
 	isMainOnly bool
 	// isAboutGrowth has the shape timed at a tenth of its size too, with or without -growth.
 	isAboutGrowth bool
@@ -42,6 +42,8 @@ var shapes = []shape{
 	{name: "growing", input: readings{days: 1000, timesADay: 1, subjects: 600}, isAboutGrowth: true},
 
 	{name: "forecasts", input: forecasts{questions: 100_000, forecasters: 10}},
+	{name: "evidence", input: evidence{items: 1_000_000, subjects: 10_000}},
+	{name: "demo", input: demo{}, isMainOnly: true},
 
 	{name: "backlog", input: archive(synth.Archive{Days: 16, PerDay: 12_500})},
 	{name: "day", input: archive(synth.Archive{Days: 1, PerDay: 13_000})},

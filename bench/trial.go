@@ -76,26 +76,36 @@ func (t *trial) writeFile(name, content string) {
 	t.failed(os.WriteFile(t.path(name), []byte(content), 0o644))
 }
 
+func (t *trial) command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, program, args...)
+	command.Dir, command.Env = t.dir, append(append(os.Environ(), "ALMANAC_DB=", "ALMANAC_KEY="), t.env...)
+	return command
+}
+
 func (t *trial) execute(ctx context.Context, program string, args ...string) (c cost, output string) {
 	if t.err != nil {
 		return c, ""
 	}
 	syscall.Sync() // the last command's writes are not this one's cost
-	command := exec.CommandContext(ctx, program, args...)
+	command := t.command(ctx, program, args...)
 	var stdout, stderr bytes.Buffer
-	command.Dir, command.Stdout, command.Stderr = t.dir, &stdout, &stderr
-	command.Env = append(append(os.Environ(), "ALMANAC_DB=", "ALMANAC_KEY="), t.env...)
+	command.Stdout, command.Stderr = &stdout, &stderr
 	started := time.Now()
 	if err := command.Run(); err != nil {
 		t.err = fmt.Errorf("%s %.200s: %w\n%.2000s%s", filepath.Base(program), strings.Join(args, " "), err, &stdout, &stderr)
 		return c, ""
 	}
+	return costOf(command, started), stdout.String()
+}
+
+// costOf is for a command that has just ended.
+func costOf(command *exec.Cmd, started time.Time) cost {
 	state := command.ProcessState
-	c = cost{wall: time.Since(started), cpu: state.UserTime() + state.SystemTime(), peakMiB: state.SysUsage().(*syscall.Rusage).Maxrss >> 10}
+	c := cost{wall: time.Since(started), cpu: state.UserTime() + state.SystemTime(), peakMiB: state.SysUsage().(*syscall.Rusage).Maxrss >> 10}
 	if runtime.GOOS == "darwin" { // which counts bytes, not KiB
 		c.peakMiB >>= 10
 	}
-	return c, stdout.String()
+	return c
 }
 
 // ask runs almanac untimed.
