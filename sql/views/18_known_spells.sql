@@ -1,10 +1,9 @@
--- One row per subject and spell; a subject without one has a row of nulls.
+-- One row per subject and spell; a subject without one has a row of nulls. cutoff is that of the run which ended the spell.
 --
 -- The rolled-up spells are those of the latest run. They are derived again for an earlier time, and for a subject with a capsule that waits.
 CREATE MACRO store.known_spells() AS TABLE
 WITH waiting_readings AS MATERIALIZED (
-    SELECT capsule_key, observed_at, state, kind, subject_id, store.facet_of(claim, facet_member) AS facet, timeline_id(kind, subject_id, facet) AS timeline_id
-    FROM store.waiting_capsules
+    SELECT capsule_key, observed_at, state, kind, subject_id, facet, timeline_id FROM store.waiting_readings()
 ),
 seen AS NOT MATERIALIZED (
     SELECT subject_key, timeline_id, kind, subject_id, facet FROM store.timelines SEMI JOIN store.known_runs USING (run_id)
@@ -29,10 +28,14 @@ spell_readings AS NOT MATERIALIZED (
     UNION ALL
     SELECT subject_key, capsule_key, 2147483647, observed_at, state
     FROM waiting_readings JOIN waiting_subjects USING (timeline_id)
-)
-FROM (FROM seen UNION ALL FROM waiting_subjects WHERE subject_key < 0)
-LEFT JOIN (
+),
+all_spells AS (
     FROM rollup.spells ANTI JOIN waiting_subjects USING (subject_key) WHERE getvariable('as_of') IS NULL
     UNION ALL BY NAME
     FROM spells_of('spell_readings', 'store.capsules')
+)
+FROM (FROM seen UNION ALL FROM waiting_subjects WHERE subject_key < 0)
+LEFT JOIN (
+    -- Joined here, a filter on the cutoff reads only those runs' spells.
+    SELECT all_spells.*, cutoff FROM all_spells LEFT JOIN store.known_runs ON run_id = next_run_id
 ) USING (subject_key);

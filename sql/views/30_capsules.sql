@@ -11,5 +11,5 @@ JOIN store.known_runs AS run ON run.run_id = reaction.run_id
 JOIN store.capsules USING (capsule_key)
 JOIN store.batches USING (batch_key)
 UNION ALL
-SELECT capsule_id, batch_root, kind, subject_id, store.facet_of(claim, facet_member) AS facet, state, observed_at, body, timeline_id(kind, subject_id, facet)
-FROM store.waiting_capsules;
+SELECT capsule_id, batch_root, kind, subject_id, facet, state, observed_at, body, timeline_id
+FROM store.waiting_readings();

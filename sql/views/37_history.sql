@@ -22,5 +22,5 @@ JOIN store.capsules AS capsule USING (capsule_key)
 LEFT JOIN store.known_outcomes USING (capsule_key)
 LEFT JOIN store.capsules AS observation ON observation.capsule_key = observation_key
 UNION ALL BY NAME
-SELECT capsule_id, kind, subject_id, store.facet_of(claim, facet_member) AS facet, state, observed_at, timeline_id(kind, subject_id, store.facet_of(claim, facet_member)) AS timeline_id
-FROM store.waiting_capsules;
+SELECT capsule_id, kind, subject_id, facet, state, observed_at, timeline_id
+FROM store.waiting_readings();

@@ -10,9 +10,8 @@
 --   probability: PREDICTED: the published probability that from_state would stay, so the higher, the more surprising. Null unless it was frozen before capsule_id arrived.
 CREATE VIEW state_changes AS
 WITH both_ends AS (
-    SELECT spell.*, cutoff, unnest([last_key, next_key]) AS capsule_key
-    FROM store.known_spells() AS spell
-    LEFT JOIN store.known_runs ON run_id = next_run_id
+    SELECT *, unnest([last_key, next_key]) AS capsule_key
+    FROM store.known_spells()
     WHERE ended_at IS NOT NULL
 ),
 -- All is looked up in one join: in a second, the engine would hash every capsule.

@@ -8,16 +8,15 @@
 --   probability: PREDICTED: the published probability that its next observation shows the same state; null unless that prediction is open.
 --   closes_at: The latest time at which that observation counts; null unless the prediction is open.
 CREATE VIEW subjects AS
-WITH spell AS MATERIALIZED (
+-- Each subject has one row that has not ended.
+WITH latest AS (
+    SELECT
+        any_value(COLUMNS(['timeline_id', 'kind', 'subject_id', 'facet', 'state', 'started_at', 'last_observed_at', 'last_key'])) FILTER (ended_at IS NULL),
+        coalesce(sum(n_observations), 0)::BIGINT AS n_observations,
+        count(ended_at) AS n_changes
     FROM store.known_spells()
-),
-counted AS (
-    SELECT subject_key, coalesce(sum(n_observations), 0)::BIGINT AS n_observations, count(ended_at) AS n_changes
-    FROM spell
     GROUP BY subject_key
 )
-SELECT timeline_id, kind, subject_id, facet, state, started_at AS since, last_observed_at, counted.n_observations, n_changes, probability, closes_at
-FROM spell
-JOIN counted USING (subject_key)
-LEFT JOIN store.open_predictions() ON capsule_key = last_key
-WHERE ended_at IS NULL;
+SELECT timeline_id, kind, subject_id, facet, state, started_at AS since, last_observed_at, n_observations, n_changes, probability, closes_at
+FROM latest
+LEFT JOIN store.open_predictions() ON capsule_key = last_key;

@@ -119,7 +119,8 @@ WITH spell_readings AS NOT MATERIALIZED (
     SELECT timeline_id AS subject_key, capsule_id AS capsule_key, * FROM store.frozen WHERE is_shown
 )
 FROM (SELECT DISTINCT subject_key, timeline_id, kind, subject_id, facet FROM spell_readings)
-LEFT JOIN spells_of('spell_readings', 'store.capsules') USING (subject_key);
+LEFT JOIN spells_of('spell_readings', 'store.capsules') USING (subject_key)
+LEFT JOIN (SELECT run_id AS next_run_id, cutoff FROM store.known_runs) USING (next_run_id);
 
 CREATE VIEW rollup.levels AS
 WITH forecasts AS (
