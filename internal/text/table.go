@@ -94,7 +94,12 @@ func (l layout) appendRow(out []byte, cells []string) []byte {
 
 func appendSpaces(out []byte, n int) []byte { return append(out, strings.Repeat(" ", n)...) }
 
-func widthOf(cell string) int { return pretty.StringWidthWithoutEscSequences(cell) }
+func widthOf(cell string) int {
+	if isPrintableASCII(cell) {
+		return len(cell)
+	}
+	return pretty.StringWidthWithoutEscSequences(cell)
+}
 
 func cut(cell string, width int) string { return pretty.Snip(cell, width, "…") }
 
