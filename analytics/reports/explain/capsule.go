@@ -16,6 +16,31 @@ import (
 
 // explainCapsule asks small queries, which are planned far sooner than one that joins them all.
 func explainCapsule(ctx context.Context, db *schema.DB, key int64) (*Explained, error) {
+	reactions, err := schema.Rows[Reaction](ctx, db, sql.Query("explain/reaction"), key)
+	if err != nil {
+		return nil, err
+	}
+	if len(reactions) == 0 {
+		return readCapsule(ctx, db, key)
+	}
+	r := &reactions[0]
+	if r.Predictions, err = schema.Rows[Prediction](ctx, db, sql.Query("explain/predictions"), key, r.Outcome); err != nil {
+		return nil, err
+	}
+	// The arithmetic takes as long as all the rest, so it starts first, on a connection of its own.
+	var working errgroup.Group
+	working.Go(func() error {
+		return db.Apart(ctx, func(db *schema.DB) error { return r.workOut(ctx, db, key) })
+	})
+	c, err := readCapsule(ctx, db, key)
+	if err == nil {
+		c.Reaction, err = r, r.addLaterEvidence(ctx, db, key, c.CapsuleID)
+	}
+	return c, errors.Join(err, working.Wait())
+}
+
+// readCapsule gives all but the reaction.
+func readCapsule(ctx context.Context, db *schema.DB, key int64) (*Explained, error) {
 	stored, err := schema.One[struct {
 		Explained
 		Text, KeyID string
@@ -35,30 +60,11 @@ func explainCapsule(ctx context.Context, db *schema.DB, key int64) (*Explained, 
 	parsed, err := new(wire.Parser).Verify([]byte(stored.Text))
 	c.Proof.Verifies = err == nil && wire.CheckInclusion(parsed.ID, index, len(leaves), c.Proof.Path, c.BatchRoot) == nil
 
-	reactions, err := schema.Rows[Reaction](ctx, db, sql.Query("explain/reaction"), key)
-	if err != nil {
-		return nil, err
-	}
-	// The arithmetic takes as long as all the rest, and has a connection of its own.
-	var working errgroup.Group
-	if len(reactions) > 0 {
-		c.Reaction = &reactions[0]
-		if err := c.Reaction.complete(ctx, db, key, c.CapsuleID); err != nil {
-			return nil, err
-		}
-		working.Go(func() error {
-			return db.Apart(ctx, func(db *schema.DB) error { return c.Reaction.workOut(ctx, db, key) })
-		})
-	}
 	c.Change, err = changes.To(ctx, db, c.TimelineID, c.CapsuleID.String())
-	return c, errors.Join(err, working.Wait())
+	return c, err
 }
 
-// complete fills the reaction's lists.
-func (r *Reaction) complete(ctx context.Context, db *schema.DB, key int64, id wire.Hash) (err error) {
-	if r.Predictions, err = schema.Rows[Prediction](ctx, db, sql.Query("explain/predictions"), key, r.Outcome); err != nil {
-		return err
-	}
+func (r *Reaction) addLaterEvidence(ctx context.Context, db *schema.DB, key int64, id wire.Hash) (err error) {
 	if r.Refusals, err = schema.Rows[Refusal](ctx, db, sql.Query("explain/refusals"), key); err != nil {
 		return err
 	}

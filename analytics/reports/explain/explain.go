@@ -44,6 +44,5 @@ func Target(ctx context.Context, db *schema.DB, target string) (e Explanation, e
 // keysByPrefix gives one stored row for each id, the one with the reaction.
 func keysByPrefix(ctx context.Context, db *schema.DB, prefix string) ([]int64, error) {
 	low, high := (prefix + "0000")[:8], (prefix + "ffff")[:8]
-	return schema.Rows[int64](ctx, db,
-		"SELECT capsule_key FROM store.known_capsules WHERE id_prefix BETWEEN ?::UINTEGER AND ?::UINTEGER AND starts_with(capsule_id, ?)", "0x"+low, "0x"+high, prefix)
+	return schema.Rows[int64](ctx, db, sql.Query("explain/keys"), "0x"+low, "0x"+high, prefix)
 }

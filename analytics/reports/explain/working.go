@@ -36,8 +36,8 @@ type Value struct {
 }
 
 // addWorking takes the capsule through the predictor's rounds, with the counts that its run was given.
-func (r *Reaction) addWorking(ctx context.Context, db *schema.DB, predictor string, plan sql.Plan, inputs string) error {
-	w, rows := Working{Predictor: predictor}, inputs
+func (r *Reaction) addWorking(ctx context.Context, db *schema.DB, predictor string, plan sql.Plan, inputs inputColumns) error {
+	w, rows := Working{Predictor: predictor}, inputs.query()
 	for n := range plan {
 		round, worked := plan[n:n+1], fmt.Sprint("worked_", n)
 		if err := w.addCounts(ctx, db, r.RunID, round, rows); err != nil {
@@ -47,12 +47,12 @@ func (r *Reaction) addWorking(ctx context.Context, db *schema.DB, predictor stri
 			return err
 		}
 		rows = "FROM " + worked
-		values, err := schema.Rows[Value](ctx, db, fmt.Sprintf(sql.Query("explain/values"), rows, inputs))
+		values, err := schema.Rows[Value](ctx, db, sql.Query("explain/values"), worked)
 		if err != nil {
 			return err
 		}
 		for _, value := range values {
-			if !slices.Contains(w.Values, value) {
+			if !slices.Contains(inputs, value.Name) && !slices.Contains(w.Values, value) {
 				w.Values = append(w.Values, value)
 			}
 		}
