@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"almanac/internal/wire"
 	"almanac/schema"
 	"almanac/sql"
 )
@@ -17,7 +18,7 @@ var idPrefix = regexp.MustCompile(`^[0-9a-f]{4,64}$`)
 // Target takes a capsule's id, the start of one, a subject's id or a timeline's. It honours as_of.
 func Target(ctx context.Context, db *schema.DB, target string) (e Explanation, err error) {
 	if prefix := strings.ToLower(target); idPrefix.MatchString(prefix) {
-		keys, err := keysByPrefix(ctx, db, prefix)
+		keys, err := keysByPrefix(ctx, db, target)
 		switch {
 		case err != nil:
 			return e, err
@@ -41,8 +42,16 @@ func Target(ctx context.Context, db *schema.DB, target string) (e Explanation, e
 	return e, cmp.Or(err, fmt.Errorf("no capsule id starts with %q, and no subject is called so", target))
 }
 
-// keysByPrefix gives one stored row for each id, the one with the reaction.
-func keysByPrefix(ctx context.Context, db *schema.DB, prefix string) ([]int64, error) {
+// keysByPrefix gives one stored row for each id, the one with the reaction. It gives none if the target is
+// a subject such as 1001, since more can be typed of a capsule's id, and not of a subject's.
+func keysByPrefix(ctx context.Context, db *schema.DB, target string) ([]int64, error) {
+	prefix := strings.ToLower(target)
+	if len(prefix) < 2*len(wire.Hash{}) {
+		isSubject, err := schema.One[bool](ctx, db, "SELECT count(*) > 0 FROM store.subjects SEMI JOIN store.known_runs USING (run_id) WHERE subject_id = ?", target)
+		if err != nil || isSubject {
+			return nil, err
+		}
+	}
 	low, high := (prefix + "0000")[:8], (prefix + "ffff")[:8]
 	return schema.Rows[int64](ctx, db, sql.Query("explain/keys"), "0x"+low, "0x"+high, prefix)
 }
