@@ -156,7 +156,9 @@ func ParseTime(value string) (time.Time, error) {
 
 // Nearest is the name that a mistyped one most likely meant, or empty if none is close.
 func Nearest(typed string, names []string) string {
-	distance := func(name string) int { return levenshtein.ComputeDistance(strings.ToLower(typed), name) }
+	distance := func(name string) int {
+		return levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(name))
+	}
 	if len(names) == 0 {
 		return ""
 	}

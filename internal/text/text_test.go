@@ -34,6 +34,12 @@ six              3
 `)
 }
 
+func TestNearestIgnoresCaseOnBothSides(t *testing.T) {
+	for typed, wanted := range map[string]string{"acme": "ACME", "Hstory": "history", "unlike": ""} {
+		testkit.Equal(t, typed, text.Nearest(typed, []string{"ACME", "history"}), wanted)
+	}
+}
+
 func TestMarkdown(t *testing.T) {
 	testkit.Equal(t, "escaped", text.Markdown("tool_drift _a_ [b](c) <d>|\n"), `tool_drift \_a\_ \[b\](c) &lt;d&gt;\|\\n`)
 }
