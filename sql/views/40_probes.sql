@@ -4,7 +4,7 @@
 --   run_id: The first run after the probe, whose day exports it.
 --   is_live: Whether the documents came from their URLs, and not from saved files.
 --   result: can_fail, can_pass or cannot_construct; mirror_gap; or still scheduled.
---   reason: Why the result is what it is; null for can_fail.
+--   reason: Why the result is what it is.
 --   counterfactual: The change that flips the state, as in reactions.
 --   evidence: Each document that was read: url, body, and the failure if there was one.
 CREATE VIEW probes AS
