@@ -10,6 +10,7 @@ import (
 	"almanac/analytics/derive"
 	"almanac/analytics/run"
 	"almanac/internal/manifest"
+	"almanac/internal/text"
 	"almanac/schema"
 	"almanac/sql"
 )
@@ -103,7 +104,7 @@ func (a *Report) Acknowledge(ctx context.Context, db *schema.DB, note string) er
 		rows[i] = schema.Row{f.Audit, f.RunID, f.Rows, f.Example, note, db.Options.Clock()}
 	}
 	a.Errata, a.Faults = append(a.Errata, a.Faults...), nil
-	return db.AppendLogged(ctx, "store.errata", rows, "acknowledge", fmt.Sprintf("%d faults", len(rows)))
+	return db.AppendLogged(ctx, "store.errata", rows, "acknowledge", text.Count(len(rows), "fault"))
 }
 
 // GateError stops an export or a publication.

@@ -3,17 +3,16 @@ package controls
 import (
 	"context"
 	"database/sql/driver"
-	"fmt"
 	"strings"
 	"time"
-
-	"almanac/sql"
 
 	"golang.org/x/sync/errgroup"
 
 	"almanac/analytics/controls/agentcard"
 	"almanac/internal/progress"
+	"almanac/internal/text"
 	"almanac/schema"
+	"almanac/sql"
 )
 
 // ProbeResult is what a probe showed of one capsule's card.
@@ -70,7 +69,7 @@ func RecordProbes(ctx context.Context, db *schema.DB, cards []*Card, isLive bool
 	if err != nil {
 		return nil, err
 	}
-	valid := func(text string) driver.Value { return schema.Null(strings.ToValidUTF8(text, "\ufffd")) }
+	valid := func(s string) driver.Value { return schema.Null(strings.ToValidUTF8(s, "\ufffd")) }
 	results, now := []ProbeResult{}, db.Options.Clock()
 	var rows []schema.Row
 	for _, card := range cards {
@@ -93,5 +92,5 @@ func RecordProbes(ctx context.Context, db *schema.DB, cards []*Card, isLive bool
 	if len(rows) == 0 {
 		return results, nil
 	}
-	return results, db.AppendLogged(ctx, "store.probes", rows, "probe", fmt.Sprintf("%d new findings", len(rows)))
+	return results, db.AppendLogged(ctx, "store.probes", rows, "probe", text.Count(len(rows), "new finding"))
 }

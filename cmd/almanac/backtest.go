@@ -78,14 +78,13 @@ func readCandidates(stdin io.Reader, paths []string) (candidates []scoring.Candi
 func describeBacktest(p *page, b scoring.Board, candidates []scoring.Candidate) {
 	describeBoard(p, b)
 	for _, candidate := range candidates {
-		table, compared := text.Table{Header: comparisonHeader(candidate.Name + " against")}, 0
+		table := text.Table{Header: comparisonHeader(candidate.Name + " against")}
 		for _, c := range b.Comparisons {
 			if c.A == candidate.Name {
 				table.Add(comparisonCells(c.B, c)...)
-				compared++
 			}
 		}
-		if p.blank(); compared == 0 {
+		if p.blank(); len(table.Rows) == 0 {
 			p.prose(candidate.File + " answered for no capsule that is warm and has been scored.")
 		} else {
 			p.table(table)

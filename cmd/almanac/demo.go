@@ -16,7 +16,7 @@ import (
 const demoDir = "almanac-demo"
 
 func demoCommand(a *app) *cobra.Command {
-	o := jobs.DemoOptions{Seed: 1}
+	var o jobs.DemoOptions
 	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Run the whole job on synthetic data",
@@ -27,7 +27,7 @@ scoreboard. Everything goes into one folder, whatever --db and ALMANAC_DB say.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if o.Days < 1 || o.Days > 3650 || o.PerDay < 1 {
-				return usagef("wanted --days from 1 to 3650, and --per-day of 1 or more")
+				return usagef("found --days %d and --per-day %d, wanted from 1 to 3650 days, and 1 or more a day", o.Days, o.PerDay)
 			}
 			done, err := a.jobs().Demo(command.Context(), o)
 			return reportOr(a, err, done, describeDemo)

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"almanac/internal/text"
+	"almanac/schema"
 )
 
 // timeFlag is a time: RFC 3339, a UTC date or date and time, or "now".
@@ -39,6 +40,19 @@ func (f *timeFlag) Set(value string) (err error) {
 	}
 	f.Time, err = text.ParseTime(value)
 	return err
+}
+
+// readAsOf adds --as-of to a command, and gives the way to read the warehouse under it.
+func readAsOf[T any](a *app, command *cobra.Command) func(func(*schema.DB) (T, error)) (T, error) {
+	asOf := a.timeFlag(command, "as-of", "use only what was known at this time")
+	return func(work func(*schema.DB) (T, error)) (T, error) {
+		return schema.With(command.Context(), schema.Read, a.options, func(db *schema.DB) (result T, err error) {
+			if err := db.SetAsOf(command.Context(), asOf.Time); err != nil {
+				return result, err
+			}
+			return work(db)
+		})
+	}
 }
 
 // dayFlag is a UTC date, kept as its text.

@@ -10,19 +10,6 @@ import (
 	"almanac/schema"
 )
 
-// readAsOf adds --as-of to a command, and gives the way to read the warehouse under it.
-func readAsOf[T any](a *app, command *cobra.Command) func(func(*schema.DB) (T, error)) (T, error) {
-	asOf := a.timeFlag(command, "as-of", "use only what was known at this time")
-	return func(work func(*schema.DB) (T, error)) (T, error) {
-		return schema.With(command.Context(), schema.Read, a.options, func(db *schema.DB) (result T, err error) {
-			if err := db.SetAsOf(command.Context(), asOf.Time); err != nil {
-				return result, err
-			}
-			return work(db)
-		})
-	}
-}
-
 func scoreCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "score",

@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"strings"
 
-	"almanac/internal/wire"
-
 	"github.com/tidwall/sjson"
+
+	"almanac/internal/wire"
 )
 
 // change replaces the value at path with other JSON text. The zero change does nothing.

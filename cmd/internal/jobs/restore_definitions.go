@@ -9,6 +9,7 @@ import (
 
 	"almanac/analytics/definitions"
 	"almanac/internal/manifest"
+	"almanac/schema"
 	"almanac/sql"
 )
 
@@ -45,6 +46,23 @@ func (r *restorer) addDefinitions(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// addOriginals keeps the definitions of format 1 as a record. They are never run.
+func (r *restorer) addOriginals(ctx context.Context) error {
+	listed, path := r.manifest.OriginalDefinitions, manifest.Definition.OriginalPath
+	if r.manifest.FormatVersion == 1 {
+		listed, path = r.manifest.Definitions, manifest.Definition.Path
+	}
+	var rows []schema.Row
+	for _, d := range listed {
+		text, err := r.readDefinition(d.Name, path(d))
+		if err != nil {
+			return err
+		}
+		rows = append(rows, schema.Row{d.Name, d.Role, text, d.Fingerprint, d.IsBuiltIn, d.AddedAt})
+	}
+	return r.db.Transact(ctx, func() error { return r.db.Append("store.original_definitions", rows) })
 }
 
 // inOrderOfAdding puts the schedules of publication after the predictors that they name, whatever the clock said.

@@ -8,7 +8,6 @@ import (
 
 	"almanac/analytics/run"
 	"almanac/analytics/trust"
-	"almanac/internal/manifest"
 	"almanac/internal/progress"
 	"almanac/schema"
 )
@@ -35,21 +34,4 @@ func Finisher(display progress.Display) schema.Finisher {
 		}
 		return err
 	}
-}
-
-// addOriginals keeps the definitions of format 1 as a record. They are never run.
-func (r *restorer) addOriginals(ctx context.Context) error {
-	listed, path := r.manifest.OriginalDefinitions, manifest.Definition.OriginalPath
-	if r.manifest.FormatVersion == 1 {
-		listed, path = r.manifest.Definitions, manifest.Definition.Path
-	}
-	var rows []schema.Row
-	for _, d := range listed {
-		text, err := r.readDefinition(d.Name, path(d))
-		if err != nil {
-			return err
-		}
-		rows = append(rows, schema.Row{d.Name, d.Role, text, d.Fingerprint, d.IsBuiltIn, d.AddedAt})
-	}
-	return r.db.Transact(ctx, func() error { return r.db.Append("store.original_definitions", rows) })
 }
