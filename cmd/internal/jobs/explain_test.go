@@ -16,7 +16,7 @@ func TestASubjectIsExplainedThoughItsIDStartsACapsules(t *testing.T) {
 	testkit.WriteFile(t, o.Warehouse.Path, schematest.Empty(t))
 	_, err := o.Ingest(t.Context(), o.options(generate(t, 1, 1)...).Ingest)
 	testkit.Check(t, err)
-	_, err = o.Run(t.Context(), run.Options{})
+	_, err = o.Env.Run(t.Context(), run.Options{})
 	testkit.Check(t, err)
 	o.with(func(db *schema.DB) {
 		id := schematest.Value[string](t, db, "SELECT min(capsule_id) FROM capsules")
