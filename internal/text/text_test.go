@@ -35,7 +35,7 @@ six              3
 }
 
 func TestNearestIgnoresCaseOnBothSides(t *testing.T) {
-	for typed, wanted := range map[string]string{"acme": "ACME", "Hstory": "history", "unlike": ""} {
+	for typed, wanted := range map[string]string{"acme": "ACME", "HISTORIA": "history", "unlike": ""} {
 		testkit.Equal(t, typed, text.Nearest(typed, []string{"ACME", "history"}), wanted)
 	}
 }
