@@ -1,13 +1,12 @@
 package days
 
 import (
-	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"almanac/exports/folder"
-	"almanac/schema"
 )
 
 // stretch is days that follow one another and are derived together. A small day takes less time than the planning of its queries.
@@ -21,20 +20,20 @@ const (
 )
 
 func stretchesOf(days []day) (all []stretch) {
+	var capsules, bytes int64
 	for _, d := range days {
-		if len(all) == 0 || !all[len(all)-1].takes(d) {
-			all = append(all, nil)
+		capsules, bytes = capsules+d.Capsules, bytes+d.Bytes
+		if len(all) == 0 || !all[len(all)-1].takes(d) || capsules > stretchCapsules || bytes > stretchBytes {
+			all, capsules, bytes = append(all, nil), d.Capsules, d.Bytes
 		}
 		all[len(all)-1] = append(all[len(all)-1], d)
 	}
 	return all
 }
 
-// takes reports whether d can join the stretch. Its state counts are read as of its end, so it must not revise those of the days before.
+// takes reports whether d can come next. A stretch's state counts are read as of its end, so d must not revise those of the days before.
 func (s stretch) takes(d day) bool {
-	capsules, bytes := s.size()
-	return s.last().LastRun+1 == d.FirstRun && !d.RevisesListings &&
-		len(s) < stretchDays && capsules+d.Capsules <= stretchCapsules && bytes+d.Bytes <= stretchBytes
+	return s.last().LastRun+1 == d.FirstRun && !d.RevisesListings && len(s) < stretchDays
 }
 
 func (s stretch) last() day { return s[len(s)-1] }
@@ -61,12 +60,11 @@ func (s stretch) String() string {
 // find gives the day that the engine counts as so many since 1970.
 func (s stretch) find(number int32) (day, error) {
 	date := time.Unix(int64(number)*86400, 0).UTC().Format(time.DateOnly)
-	for _, d := range s {
-		if d.Date == date {
-			return d, nil
-		}
+	i, found := slices.BinarySearchFunc(s, date, func(d day, date string) int { return strings.Compare(d.Date, date) })
+	if !found {
+		return day{}, fmt.Errorf("found a row of %s, wanted those of %s", date, s)
 	}
-	return day{}, fmt.Errorf("found a row of %s, wanted those of %s", date, s)
+	return s[i], nil
 }
 
 // choosing sets a connection to the stretch, and to one of so many ranges of its capsules' ids.
@@ -82,29 +80,4 @@ func (s stretch) choosing(piece, pieces int64) string {
 			first_key: %d, first_new_key: %d, last_key: %d, first_prefix: %d::UINTEGER, last_prefix: %d::UINTEGER};`,
 		s.last().LastCutoff.UnixMicro(), whole.PreviousCutoff.UnixMicro(), whole.RecentRun, whole.FirstRun, s.last().LastRun,
 		whole.FirstKey, whole.FirstNewKey, whole.LastKey, piece<<32/pieces, (piece+1)<<32/pieces-1)
-}
-
-// writeFigures writes all of a stretch but its capsules.
-func (w *Writer) writeFigures(ctx context.Context, db *schema.DB, s stretch) error {
-	hasProbes := slices.ContainsFunc(s, func(d day) bool { return d.HasProbes })
-	for _, table := range tables() {
-		if table.Name == "capsules" || table.Name == "probes" && !hasProbes {
-			continue
-		}
-		if err := w.writeTable(ctx, db, s, table); err != nil {
-			return err
-		}
-	}
-	return w.writeJSON(ctx, db, s)
-}
-
-// writeCapsules sorts a large day in ranges of ids: the engine's own sort needs more memory the more it spills.
-func (w *Writer) writeCapsules(ctx context.Context, db *schema.DB, s stretch) error {
-	capsules, _ := s.size()
-	pieces := make([]string, 1+capsules/(stretchCapsules+1))
-	for i := range pieces {
-		pieces[i] = s.choosing(int64(i), int64(len(pieces)))
-	}
-	table, _ := tables().Find("capsules")
-	return w.writeTable(ctx, db, s, table, pieces...)
 }

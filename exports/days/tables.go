@@ -1,11 +1,11 @@
 package days
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,6 +16,41 @@ import (
 )
 
 var tables = sync.OnceValue(sql.Exports)
+
+// dealer takes some of a table's rows.
+type dealer func(schema.Chunk) error
+
+// writeFigures writes all of a stretch but its capsules.
+func (w *Writer) writeFigures(ctx context.Context, db *schema.DB, s stretch) error {
+	hasProbes := slices.ContainsFunc(s, func(d day) bool { return d.HasProbes })
+	for _, table := range tables() {
+		if table.Name == "capsules" || table.Name == "probes" && !hasProbes {
+			continue
+		}
+		if err := w.writeTable(ctx, db, s, table.Name, func(deal dealer) error { return db.EachChunk(ctx, table.SQL, deal) }); err != nil {
+			return err
+		}
+	}
+	return w.writeJSON(ctx, db, s)
+}
+
+// writeCapsules sorts a large day in ranges of ids: the engine's own sort needs more memory the more it spills.
+func (w *Writer) writeCapsules(ctx context.Context, db *schema.DB, s stretch) error {
+	table, _ := tables().Find("capsules")
+	capsules, _ := s.size()
+	pieces := 1 + capsules/(stretchCapsules+1)
+	return w.writeTable(ctx, db, s, table.Name, func(deal dealer) error {
+		for piece := range pieces {
+			if err := db.Exec(ctx, s.choosing(piece, pieces)); err != nil {
+				return err
+			}
+			if err := db.EachChunk(ctx, table.SQL, deal); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
 
 // tableFiles deals a table's rows, which come in the order of their first column, the day, to a file for each day.
 type tableFiles struct {
@@ -29,19 +64,12 @@ type tableFiles struct {
 	written []manifest.File
 }
 
-// writeTable takes the rows from the table's query, once for each statement that chooses some of them.
-func (w *Writer) writeTable(ctx context.Context, db *schema.DB, s stretch, table sql.Definition, choices ...string) error {
-	t := &tableFiles{Writer: w, stretch: s, table: table.Name}
+// writeTable writes the rows that read gives to deal.
+func (w *Writer) writeTable(ctx context.Context, db *schema.DB, s stretch, table string, read func(deal dealer) error) error {
+	t := &tableFiles{Writer: w, stretch: s, table: table}
 	defer func() { t.file.Close() }()
-	for i := range max(1, len(choices)) {
-		if len(choices) > 0 {
-			if err := db.Exec(ctx, choices[i]); err != nil {
-				return err
-			}
-		}
-		if err := db.EachChunk(ctx, table.SQL, t.deal); err != nil {
-			return fmt.Errorf("%s of %s: %w", table.Name, s, err)
-		}
+	if err := read(t.deal); err != nil {
+		return fmt.Errorf("%s of %s: %w", table, s, err)
 	}
 	if len(t.written) == 0 {
 		return nil
@@ -50,7 +78,7 @@ func (w *Writer) writeTable(ctx context.Context, db *schema.DB, s stretch, table
 		return err
 	}
 	if err := t.readBack(ctx, db); err != nil {
-		return fmt.Errorf("%s of %s does not read back: %w", table.Name, s, err)
+		return fmt.Errorf("%s of %s does not read back: %w", table, s, err)
 	}
 	for _, file := range t.written {
 		if err := w.Add(file); err != nil {
@@ -119,29 +147,13 @@ func (t *tableFiles) readBack(ctx context.Context, db *schema.DB) error {
 	if err != nil {
 		return err
 	}
+	if len(found) != len(t.written) {
+		return fmt.Errorf("found %d days, wanted %d", len(found), len(t.written))
+	}
 	for i, file := range t.written {
-		if i >= len(found) || found[i].Rows != file.Rows {
-			return fmt.Errorf("%s: found other than its %d rows", file.Path, file.Rows)
+		if found[i].Rows != file.Rows {
+			return fmt.Errorf("%s: found %d rows, wanted %d", file.Path, found[i].Rows, file.Rows)
 		}
 	}
 	return nil
-}
-
-// describe gives each table's columns, with the meaning that its view gives them unless its own header says otherwise.
-func describe(ctx context.Context, db *schema.DB) (described []schema.View, err error) {
-	views, shared := sql.Views(), sql.Columns()
-	for _, table := range tables() {
-		columns, err := schema.Rows[schema.Column](ctx, db,
-			"SELECT column_name AS name, replace(column_type, 'TIMESTAMP WITH TIME ZONE', 'TIMESTAMPTZ') AS type FROM (DESCRIBE "+table.SQL+")")
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", table.Name, err)
-		}
-		view, _ := views.Find(table.Name)
-		own, inherited := sql.ParseHeader(table.Text), sql.ParseHeader(view.Text)
-		for i, column := range columns {
-			columns[i].Comment = cmp.Or(own.Columns[column.Name], inherited.Columns[column.Name], shared[column.Name])
-		}
-		described = append(described, schema.View{Name: table.Name, Comment: own.Summary, Columns: columns})
-	}
-	return described, nil
 }
