@@ -3,6 +3,7 @@ package site
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"almanac/internal/manifest"
@@ -26,6 +27,20 @@ var formulas = map[string]string{
 	"kind-base-rate/1": "shrink(kind, 0.5, 2), the baseline that skill is measured against",
 	"last-outcome/1":   "The subject’s latest outcome, 0 or 1, or else the kind’s base rate; a baseline",
 }
+
+// baselines says what each baseline knows.
+var baselines = map[string]string{
+	"always-half":    "a baseline that always says 0.5",
+	"kind-base-rate": "a baseline that knows how often each kind has stayed",
+	"last-outcome":   "a baseline that is sure the last outcome repeats",
+}
+
+func family(predictor string) string {
+	name, _, _ := strings.Cut(predictor, "/")
+	return name
+}
+
+func isBaseline(predictor string) bool { return baselines[family(predictor)] != "" }
 
 type method struct{ Predictor, Formula string }
 

@@ -3,13 +3,10 @@ package site
 
 import (
 	"bytes"
-	"cmp"
 	"embed"
 	html "html/template"
 	"slices"
-	"strings"
 	plain "text/template"
-	"time"
 
 	"almanac/exports/folder"
 	"almanac/internal/claims"
@@ -122,47 +119,3 @@ func Pages(s *Summary, m *manifest.Manifest) (map[string][]byte, error) {
 	pages[CardPath] = markdown.Bytes()
 	return pages, err
 }
-
-// headlineQuery gives the headline figure from the scores, in a warehouse or an export.
-const headlineQuery = "SELECT avg(brier) FROM scores WHERE predictor = 'published'"
-
-// claims states the headline figures. Each query runs on the warehouse and on the export alike.
-func (s *Summary) claims() []claims.Claim {
-	// Before the first run the counts are zero, as of any time before it.
-	asOf := cmp.Or(s.Cutoff, time.Unix(0, 0)).UTC()
-	var all []claims.Claim
-	add := func(name, query string, stated, tolerance float64) {
-		all = append(all, claims.Claim{Name: name, Query: query, Stated: stated, Tolerance: tolerance, AsOf: asOf})
-	}
-	if h := s.Headline; h != nil {
-		add("Brier score of published", headlineQuery, h.Brier, 1e-9)
-		for name, value := range map[string]float64{"reliability": h.Reliability, "resolution": h.Resolution, "uncertainty": h.Uncertainty} {
-			add(name+" of published", "SELECT "+name+" FROM scoreboard WHERE forecast_set = 'capsules' AND predictor = 'published'", value, 1e-9)
-		}
-		slices.SortFunc(all[1:], func(a, b claims.Claim) int { return strings.Compare(a.Name, b.Name) })
-	}
-	for _, row := range s.Scoreboard {
-		if isBaseline(row.Predictor) {
-			add("Brier score of "+row.Predictor, strings.Replace(headlineQuery, published, row.Predictor, 1), row.Brier, 1e-9)
-		}
-	}
-	add("predictions", "SELECT count(*) FROM reactions", float64(s.Coverage.Predictions), 0)
-	for _, status := range (home{Summary: s}).Statuses() {
-		add("predictions that are "+status.Name, "SELECT count(*) FROM outcomes WHERE status = '"+status.Name+"'", float64(status.N), 0)
-	}
-	return all
-}
-
-// baselines says what each baseline knows.
-var baselines = map[string]string{
-	"always-half":    "a baseline that always says 0.5",
-	"kind-base-rate": "a baseline that knows how often each kind has stayed",
-	"last-outcome":   "a baseline that is sure the last outcome repeats",
-}
-
-func family(predictor string) string {
-	name, _, _ := strings.Cut(predictor, "/")
-	return name
-}
-
-func isBaseline(predictor string) bool { return baselines[family(predictor)] != "" }
