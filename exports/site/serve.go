@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,7 +20,7 @@ import (
 )
 
 // Serve serves an export on loopback until ctx ends. ready is told its address.
-func Serve(ctx context.Context, dir string, port uint16, ready func(url string) error) error {
+func Serve(ctx context.Context, dir string, port uint16, ready func(address string) error) error {
 	s := &server{dir: dir}
 	if _, err := s.current(); err != nil {
 		return err
@@ -66,7 +67,7 @@ func (s *server) current() (*manifest.Manifest, error) {
 }
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	host, _, _ := net.SplitHostPort(r.Host)
+	host := (&url.URL{Host: r.Host}).Hostname() // a browser leaves out port 80
 	if ip, _ := netip.ParseAddr(host); host != "localhost" && !ip.IsLoopback() {
 		http.Error(w, "ask for localhost", http.StatusMisdirectedRequest)
 		return
