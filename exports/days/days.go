@@ -4,7 +4,6 @@ package days
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -41,18 +40,12 @@ type day struct {
 	Capsules, Bytes int64
 }
 
-// Path matches the files that belong to a day, and gives its date.
-var Path = regexp.MustCompile(`^(?:data/.*|api/days)/(\d{4}-\d\d-\d\d)(?:\.parquet$|/)`)
-
 // filesByDay sorts out the files that belong to a day.
 func filesByDay(all []manifest.File) map[string][]manifest.File {
 	byDay := map[string][]manifest.File{}
 	for _, file := range all {
-		if strings.HasPrefix(file.Path, "archive/") {
-			continue
-		}
-		if parts := Path.FindStringSubmatch(file.Path); parts != nil {
-			byDay[parts[1]] = append(byDay[parts[1]], file)
+		if date := manifest.DayOf(file.Path); date != "" {
+			byDay[date] = append(byDay[date], file)
 		}
 	}
 	return byDay

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"almanac/exports/days"
 	"almanac/exports/folder"
+	"almanac/internal/manifest"
 )
 
 // plan is the changes that are left, in an order that keeps the dataset readable.
@@ -38,7 +38,7 @@ func (p *publication) arrange(ctx context.Context, changes []change) (plan, erro
 			last = append(last, c)
 		case !isListed:
 			fresh = append(fresh, c)
-		case days.Path.MatchString(c.Path) && !p.gainsRuns(c.Path):
+		case manifest.DayOf(c.Path) != "" && !p.gainsRuns(c.Path):
 			changing = append(changing, c)
 		default:
 			late = append(late, c)

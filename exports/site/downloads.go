@@ -1,13 +1,14 @@
 package site
 
 import (
+	html "html/template"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
-	"almanac/exports/days"
+	"almanac/internal/manifest"
 	"almanac/sql"
 )
 
@@ -18,12 +19,12 @@ type link struct {
 	Download string
 }
 
-func linkTo(file, date string) link {
+func linkTo(file string) link {
 	name := strings.TrimSuffix(path.Base(file), ".json")
 	if table, isTable := strings.CutPrefix(file, "data/"); isTable {
 		name, _, _ = strings.Cut(table, "/")
 	}
-	return link{kindName(name), file, name + "-" + date + path.Ext(file)}
+	return link{kindName(name), file, name + "-" + manifest.DayOf(file) + path.Ext(file)}
 }
 
 // table is an exported table.
@@ -36,9 +37,7 @@ type table struct {
 func (h home) Tables() (tables []table) {
 	for _, export := range sql.Exports() {
 		if files := h.manifest.Under("data/" + export.Name + "/"); len(files) > 0 {
-			latest := files[len(files)-1].Path
-			date := strings.TrimSuffix(path.Base(latest), ".parquet")
-			tables = append(tables, table{export.Name, sql.ParseHeader(export.Text).Summary, linkTo(latest, date)})
+			tables = append(tables, table{export.Name, sql.ParseHeader(export.Text).Summary, linkTo(files[len(files)-1].Path)})
 		}
 	}
 	return tables
@@ -51,24 +50,37 @@ type month struct {
 
 type dayLinks struct {
 	Date          string
-	Parquet, JSON []link
+	Parquet, JSON dayFiles
+}
+
+// dayFiles are the paths of some files of one day.
+type dayFiles []string
+
+// Links writes their anchors. A long history has tens of thousands, and the template would take most of a day's export over them.
+func (files dayFiles) Links() html.HTML {
+	var markup strings.Builder
+	for _, file := range files {
+		l := linkTo(file)
+		markup.WriteString(`<a href="` + html.HTMLEscapeString(l.Path) + `" download="` + html.HTMLEscapeString(l.Download) + `">` + html.HTMLEscapeString(l.Name) + "</a> ")
+	}
+	return html.HTML(markup.String())
 }
 
 // Months lists each day's files, the latest first.
 func (h home) Months() (months []month, err error) {
 	byDate := map[string]dayLinks{}
 	for _, file := range h.manifest.Files {
-		parts := days.Path.FindStringSubmatch(file.Path)
-		if parts == nil {
+		date := manifest.DayOf(file.Path)
+		if date == "" {
 			continue
 		}
-		day := byDate[parts[1]]
-		if day.Date = parts[1]; strings.HasPrefix(file.Path, "data/") {
-			day.Parquet = append(day.Parquet, linkTo(file.Path, day.Date))
+		day := byDate[date]
+		if day.Date = date; strings.HasPrefix(file.Path, "data/") {
+			day.Parquet = append(day.Parquet, file.Path)
 		} else {
-			day.JSON = append(day.JSON, linkTo(file.Path, day.Date))
+			day.JSON = append(day.JSON, file.Path)
 		}
-		byDate[day.Date] = day
+		byDate[date] = day
 	}
 	for _, date := range slices.Backward(slices.Sorted(maps.Keys(byDate))) {
 		parsed, err := time.Parse(time.DateOnly, date)

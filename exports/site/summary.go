@@ -199,7 +199,7 @@ func (s *Summary) Complete(m *manifest.Manifest) {
 	}
 	s.Verdict = s.verdict()
 	for _, file := range m.Files {
-		if days.Path.MatchString(file.Path) {
+		if manifest.DayOf(file.Path) != "" {
 			s.Files = append(s.Files, file.Path)
 		}
 	}

@@ -88,6 +88,20 @@ func TablePath(table, date string) string {
 	return fmt.Sprintf("data/%s/%s/%s/%s.parquet", table, date[:4], date[5:7], date)
 }
 
+// DayOf gives the date of a table's file, or of one of a day's JSON files. It is empty for any other path.
+func DayOf(path string) string {
+	var date string
+	if rest, isJSON := strings.CutPrefix(path, "api/days/"); isJSON {
+		date = rest[:max(0, strings.IndexByte(rest, '/'))]
+	} else if rest, isTable := strings.CutSuffix(path, ".parquet"); isTable && strings.HasPrefix(path, "data/") {
+		date = rest[strings.LastIndexByte(rest, '/')+1:]
+	}
+	if len(date) != len(time.DateOnly) || date[4] != '-' || date[7] != '-' {
+		return ""
+	}
+	return date
+}
+
 // StandIn is a comparison of two snapshots of the MCP registry.
 type StandIn struct {
 	ID         int       `json:"stand_in_id"`
