@@ -33,7 +33,7 @@ func (a archived) sidecar() manifest.File {
 
 // planArchive lists the signed files that may be shown, the keys and the definitions, unless that would lose a history.
 func (w *Writer) planArchive(ctx context.Context) error {
-	documents, err := schema.Rows[archived](ctx, w.DB, sql.Query("folder/archive"), w.Manifest.Format == manifest.Backup)
+	documents, err := ManyRows[archived](ctx, w.DB, sql.Query("folder/archive"), "dir", w.Manifest.Format == manifest.Backup)
 	if err != nil {
 		return err
 	}
