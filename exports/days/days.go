@@ -41,11 +41,11 @@ type day struct {
 }
 
 // filesByDay sorts out the files that belong to a day.
-func filesByDay(all []manifest.File) map[string][]manifest.File {
-	byDay := map[string][]manifest.File{}
-	for _, file := range all {
-		if date := manifest.DayOf(file.Path); date != "" {
-			byDay[date] = append(byDay[date], file)
+func filesByDay(all []manifest.File) map[string][]*manifest.File {
+	byDay := map[string][]*manifest.File{}
+	for i := range all {
+		if date := manifest.DayOf(all[i].Path); date != "" {
+			byDay[date] = append(byDay[date], &all[i])
 		}
 	}
 	return byDay
@@ -80,9 +80,14 @@ func (w *Writer) Plan(ctx context.Context, export *folder.Writer, forced string)
 	}
 	written := filesByDay(w.Previous.Files)
 	var outdated []day
+	var files []manifest.File
 	for _, d := range days {
+		files = files[:0]
+		for _, file := range written[d.Date] {
+			files = append(files, *file)
+		}
 		isOutdated := func(f manifest.File) bool { return f.Inputs != d.Inputs }
-		if d.Date != forced && !slices.ContainsFunc(written[d.Date], isOutdated) && w.Keep(written[d.Date]...) {
+		if d.Date != forced && !slices.ContainsFunc(files, isOutdated) && w.Keep(files...) {
 			continue
 		}
 		w.Report.Days, outdated = append(w.Report.Days, d.Date), append(outdated, d)

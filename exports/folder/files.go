@@ -74,10 +74,10 @@ func (w *Writer) list(files ...manifest.File) {
 	w.files = append(w.files, files...)
 }
 
-// Listed gives the files so far, by path.
+// Listed gives the files so far, by path. It is no copy, so the next call may reorder what this one gave.
 func (w *Writer) Listed() []manifest.File {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	slices.SortFunc(w.files, func(a, b manifest.File) int { return strings.Compare(a.Path, b.Path) })
-	return slices.Clone(w.files)
+	return slices.Clip(w.files)
 }

@@ -119,8 +119,10 @@ func (f *folder) commit(m *manifest.Manifest) (written int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if old, _ := os.ReadFile(filepath.Join(f.dir, manifest.Name)); len(f.staged) == 0 && bytes.Equal(old, document) {
-		return 0, os.RemoveAll(f.StagingPath(""))
+	if len(f.staged) == 0 {
+		if old, _ := os.ReadFile(filepath.Join(f.dir, manifest.Name)); bytes.Equal(old, document) {
+			return 0, os.RemoveAll(f.StagingPath(""))
+		}
 	}
 	var fresh, replacing []string
 	for _, path := range f.staged {

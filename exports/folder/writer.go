@@ -58,7 +58,7 @@ func (w *Writer) Fill(ctx context.Context, display progress.Display, plan func(*
 	if w.Manifest, err = describeHistory(ctx, w.DB, w.Previous.Format); err != nil {
 		return err
 	}
-	w.tasks = map[bool][]task{}
+	w.tasks, w.files = map[bool][]task{}, make([]manifest.File, 0, len(w.Previous.Files)*9/8)
 	if err := plan(w); err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -150,7 +151,7 @@ var ErrForeign = errors.New("is not the manifest of an Almanac export or backup"
 
 // Parse reads a manifest that may be a stranger's.
 func Parse(name string, data []byte) (*Manifest, error) {
-	var m Manifest
+	m := Manifest{Files: make([]File, 0, bytes.Count(data, []byte(`"sha256": "`)))}
 	err := json.Unmarshal(data, &m)
 	isSealed, broken := bytes.Contains(data, []byte(sealKey)), CheckSeal(name, data)
 	switch {
@@ -178,7 +179,10 @@ func Parse(name string, data []byte) (*Manifest, error) {
 }
 
 // Bytes is the manifest as its file holds it, with its own hash.
-func (m *Manifest) Bytes() ([]byte, error) { return Seal(m) }
+func (m *Manifest) Bytes() ([]byte, error) {
+	const perRun, perFile = 1200, 256 // a little more than is usual
+	return seal(m, perRun*len(m.Runs)+perFile*len(m.Files))
+}
 
 // Read reads the manifest in a folder.
 func Read(dir string) (*Manifest, error) {
@@ -198,24 +202,22 @@ func IsIn(dir string) bool {
 
 // Find gives the entry of a path.
 func (m *Manifest) Find(path string) (File, bool) {
-	i, found := slices.BinarySearchFunc(m.Files, path, comparePath)
-	if !found {
-		return File{}, false
+	if i := m.placeOf(path); i < len(m.Files) && m.Files[i].Path == path {
+		return m.Files[i], true
 	}
-	return m.Files[i], true
+	return File{}, false
 }
 
-// Under gives the files whose paths start with prefix.
+// Under gives the files whose paths start with prefix. They are the manifest's own, not a copy.
 func (m *Manifest) Under(prefix string) []File {
-	first, _ := slices.BinarySearchFunc(m.Files, prefix, comparePath)
-	end := first
-	for end < len(m.Files) && strings.HasPrefix(m.Files[end].Path, prefix) {
-		end++
-	}
-	return slices.Clone(m.Files[first:end])
+	rest := m.Files[m.placeOf(prefix):]
+	return slices.Clip(rest[:sort.Search(len(rest), func(i int) bool { return !strings.HasPrefix(rest[i].Path, prefix) })])
 }
 
-func comparePath(f File, path string) int { return strings.Compare(f.Path, path) }
+// placeOf counts the files that sort before a path.
+func (m *Manifest) placeOf(path string) int {
+	return sort.Search(len(m.Files), func(i int) bool { return m.Files[i].Path >= path })
+}
 
 // IsSigned reports whether the file is one of the publisher's, in the archive.
 func (f File) IsSigned() bool {

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"fmt"
 
 	"almanac/internal/text"
@@ -16,20 +17,28 @@ const (
 )
 
 // Seal writes a struct as a sealed file.
-func Seal[T any](value T) ([]byte, error) {
-	var document bytes.Buffer
-	if err := text.JSON(&document, value); err != nil {
+func Seal[T any](value T) ([]byte, error) { return seal(value, 0) }
+
+// seal makes room for about size bytes, and puts the hash in its place afterwards: a manifest can be too long to copy for nothing.
+func seal[T any](value T, size int) ([]byte, error) {
+	room := len(fmt.Sprintf(sealLine, wire.Hash{}))
+	buffer := bytes.NewBuffer(make([]byte, room, room+size))
+	if err := text.JSON(buffer, value); err != nil {
 		return nil, err
 	}
-	first, rest, _ := bytes.Cut(document.Bytes(), []byte("\n"))
-	return append(fmt.Appendf(nil, "%s\n"+sealLine, first, wire.Sum(document.Bytes())), rest...), nil
+	sealed := buffer.Bytes()
+	first, _, _ := bytes.Cut(sealed[room:], []byte("\n"))
+	copy(sealed, fmt.Sprintf("%s\n"+sealLine, first, wire.Sum(sealed[room:])))
+	return sealed, nil
 }
 
 // CheckSeal requires that no byte of a sealed file has changed.
 func CheckSeal(name string, data []byte) error {
 	if lines := bytes.SplitAfterN(data, []byte("\n"), 3); len(lines) == 3 {
-		hash := wire.Sum(bytes.Join([][]byte{lines[0], lines[2]}, nil))
-		if string(lines[1]) == fmt.Sprintf(sealLine, hash) {
+		hash := sha256.New()
+		hash.Write(lines[0])
+		hash.Write(lines[2])
+		if string(lines[1]) == fmt.Sprintf(sealLine, wire.Hash(hash.Sum(nil))) {
 			return nil
 		}
 	}
