@@ -82,11 +82,14 @@ func (s *store) addState(ctx context.Context, db *schema.DB, mode fs.FileMode, d
 	if err := s.mendFromTwins(); err != nil {
 		return report, err
 	}
-	w := &folder.Writer{Store: s, DB: db, Previous: previous}
+	m, err := folder.DescribeHistory(ctx, db, manifest.Backup)
+	if err != nil {
+		return report, err
+	}
+	w := &folder.Writer{Store: s, DB: db, Manifest: m, Previous: previous}
 	if err := w.Fill(ctx, display, func(w *folder.Writer) error { return s.plan(ctx, w) }); err != nil {
 		return report, err
 	}
-	m := w.Manifest
 	m.Files = w.Listed()
 	document, err := m.Bytes()
 	if err != nil {

@@ -31,11 +31,17 @@ func (a archived) sidecar() manifest.File {
 	return manifest.File{Path: a.Dir + a.Role + ".signed.json", SHA256: a.SidecarSHA256}
 }
 
-// planArchive lists the signed files that may be shown, the keys and the definitions, unless that would lose a history.
-func (w *Writer) planArchive(ctx context.Context) error {
-	documents, err := ManyRows[archived](ctx, w.DB, sql.Query("folder/archive"), "dir", w.Manifest.Format == manifest.Backup)
+// lacking is what the store does not hold of the archive's signed files.
+type lacking struct {
+	batches   []manifest.File
+	documents []archived
+}
+
+// keepArchive lists again the signed files that may be shown and that the store holds, unless that would lose a history.
+func (w *Writer) keepArchive(ctx context.Context, db *schema.DB) (lacking, error) {
+	documents, err := ManyRows[archived](ctx, db, sql.Query("folder/archive"), "dir", w.Manifest.Format == manifest.Backup)
 	if err != nil {
-		return err
+		return lacking{}, err
 	}
 	var batches []manifest.File
 	signed := map[string]bool{}
@@ -48,12 +54,19 @@ func (w *Writer) planArchive(ctx context.Context) error {
 	}
 	if w.Manifest.Format == manifest.Export { // a backup keeps its previous state beside the new one
 		if err := RequireExtends(w.Report.Dir, w.Manifest, w.Previous, func(path string) bool { return signed[path] }); err != nil {
-			return err
+			return lacking{}, err
 		}
 	}
-	w.PlanStoredFiles(batches)
-	documents = slices.DeleteFunc(documents, func(a archived) bool { return w.keepSame(a.document(), a.sidecar()) })
-	for some := range slices.Chunk(documents, 256) {
+	return lacking{
+		slices.DeleteFunc(batches, func(f manifest.File) bool { return w.keepSame(f) }),
+		slices.DeleteFunc(documents, func(a archived) bool { return w.keepSame(a.document(), a.sidecar()) }),
+	}, nil
+}
+
+// planArchive adds the other signed files, the keys, the refusals and the definitions.
+func (w *Writer) planArchive(ctx context.Context, rest lacking) error {
+	w.PlanStoredFiles(rest.batches)
+	for some := range slices.Chunk(rest.documents, 256) {
 		w.Plan(false, func(ctx context.Context, db *schema.DB) error { return w.writeDocuments(ctx, db, some) })
 	}
 	if err := w.writeKeys(ctx); err != nil {

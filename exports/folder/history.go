@@ -60,8 +60,8 @@ func RequireExtends(where string, next, previous *manifest.Manifest, has func(pa
 	return other
 }
 
-// describeHistory fills in all of a manifest but its files.
-func describeHistory(ctx context.Context, db *schema.DB, format string) (*manifest.Manifest, error) {
+// DescribeHistory fills in all of a manifest but its files.
+func DescribeHistory(ctx context.Context, db *schema.DB, format string) (*manifest.Manifest, error) {
 	m, err := schema.One[manifest.Manifest](ctx, db, sql.Query("folder/history"), format == manifest.Export)
 	if err != nil {
 		return nil, err

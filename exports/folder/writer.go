@@ -3,6 +3,7 @@
 package folder
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -31,7 +32,7 @@ type Report struct {
 type Writer struct {
 	Store
 	DB *schema.DB
-	// Previous is the manifest that the store had, or an empty one.
+	// Manifest starts as DescribeHistory gives it. Previous is the manifest that the store had, or an empty one.
 	Manifest, Previous *manifest.Manifest
 	Report             Report
 
@@ -53,16 +54,22 @@ const (
 // Plan adds a task, to be done before anything is put in place.
 func (w *Writer) Plan(isLarge bool, t task) { w.tasks[isLarge] = append(w.tasks[isLarge], t) }
 
-// Fill describes the warehouse's history, in the format of Previous, and gives the store the archive and the files of the tasks that plan adds.
-func (w *Writer) Fill(ctx context.Context, display progress.Display, plan func(*Writer) error) (err error) {
-	if w.Manifest, err = describeHistory(ctx, w.DB, w.Previous.Format); err != nil {
-		return err
-	}
+// Fill gives the store the archive of the history that Manifest describes, and the files of the tasks that plan adds.
+func (w *Writer) Fill(ctx context.Context, display progress.Display, plan func(*Writer) error) error {
 	w.tasks, w.files = map[bool][]task{}, make([]manifest.File, 0, len(w.Previous.Files)*9/8)
-	if err := plan(w); err != nil {
+	// Each of these looks at all history, on one core.
+	var rest lacking
+	var keeping errgroup.Group
+	keeping.Go(func() error {
+		return w.DB.Apart(ctx, func(db *schema.DB) (err error) {
+			rest, err = w.keepArchive(ctx, db)
+			return err
+		})
+	})
+	if err := cmp.Or(plan(w), keeping.Wait()); err != nil {
 		return err
 	}
-	if err := w.planArchive(ctx); err != nil {
+	if err := w.planArchive(ctx, rest); err != nil {
 		return err
 	}
 	return w.perform(ctx, display)
@@ -78,12 +85,20 @@ func Write(ctx context.Context, db *schema.DB, dir string, display progress.Disp
 		return Report{}, err
 	}
 	defer func() { err = errors.Join(err, unlock()) }()
+	w := &Writer{DB: db, Report: Report{Dir: dir, Days: []string{}}}
+	var describing errgroup.Group
+	describing.Go(func() (err error) {
+		w.Manifest, err = DescribeHistory(ctx, db, manifest.Export)
+		return err
+	})
 	f, err := openFolder(dir)
-	if err != nil {
+	if err == nil {
+		defer f.abandon()
+	}
+	if err := cmp.Or(err, describing.Wait()); err != nil {
 		return Report{}, err
 	}
-	defer f.abandon()
-	w := &Writer{Store: f, DB: db, Previous: f.previous, Report: Report{Dir: dir, Days: []string{}}}
+	w.Store, w.Previous = f, f.previous
 	if err := w.Fill(ctx, display, plan); err != nil {
 		return Report{}, err
 	}

@@ -59,9 +59,14 @@ type dayFiles []string
 // Links writes their anchors. A long history has tens of thousands, and the template would take most of a day's export over them.
 func (files dayFiles) Links() html.HTML {
 	var markup strings.Builder
+	markup.Grow(128 * len(files))
 	for _, file := range files {
 		l := linkTo(file)
-		markup.WriteString(`<a href="` + html.HTMLEscapeString(l.Path) + `" download="` + html.HTMLEscapeString(l.Download) + `">` + html.HTMLEscapeString(l.Name) + "</a> ")
+		for _, piece := range [...]string{
+			`<a href="`, html.HTMLEscapeString(l.Path), `" download="`, html.HTMLEscapeString(l.Download), `">`, html.HTMLEscapeString(l.Name), "</a> ",
+		} {
+			markup.WriteString(piece)
+		}
 	}
 	return html.HTML(markup.String())
 }
