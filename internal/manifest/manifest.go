@@ -4,22 +4,17 @@ package manifest
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"sort"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
-
-	"almanac/internal/wire"
 )
 
 // Name is the manifest's file name, and FormatVersion the layout of an export.
@@ -63,44 +58,6 @@ type Manifest struct {
 	MadeBy string `json:"made_by,omitzero"`
 
 	Files []File `json:"files"`
-}
-
-// File is one file, by its path with forward slashes.
-type File struct {
-	Path   string    `json:"path"`
-	Size   int64     `json:"size"`
-	SHA256 wire.Hash `json:"sha256"`
-	Rows   int64     `json:"rows,omitzero"`
-	// Inputs is a hash of what a derived file was made from. While it holds, the
-	// file is not written again, even by an engine that would give other bytes.
-	Inputs string `json:"inputs,omitzero"`
-	// Table and Types let a backup's Parquet file become the table that it was.
-	Table string   `json:"table,omitzero"`
-	Types []string `json:"types,omitzero"`
-	// Layout is a hash of where the warehouse stored these rows. While it holds, a backup need not read them.
-	Layout string `json:"layout,omitzero"`
-}
-
-// LatestPath is where an export holds the figures of its site.
-const LatestPath = "api/latest.json"
-
-// TablePath is where an export holds a table's rows of one date, given as YYYY-MM-DD.
-func TablePath(table, date string) string {
-	return fmt.Sprintf("data/%s/%s/%s/%s.parquet", table, date[:4], date[5:7], date)
-}
-
-// DayOf gives the date of a table's file, or of one of a day's JSON files. It is empty for any other path.
-func DayOf(path string) string {
-	var date string
-	if rest, isJSON := strings.CutPrefix(path, "api/days/"); isJSON {
-		date = rest[:max(0, strings.IndexByte(rest, '/'))]
-	} else if rest, isTable := strings.CutSuffix(path, ".parquet"); isTable && strings.HasPrefix(path, "data/") {
-		date = rest[strings.LastIndexByte(rest, '/')+1:]
-	}
-	if len(date) != len(time.DateOnly) || date[4] != '-' || date[7] != '-' {
-		return ""
-	}
-	return date
 }
 
 // StandIn is a comparison of two snapshots of the MCP registry.
@@ -151,6 +108,7 @@ var ErrForeign = errors.New("is not the manifest of an Almanac export or backup"
 
 // Parse reads a manifest that may be a stranger's.
 func Parse(name string, data []byte) (*Manifest, error) {
+	// Room for all files at once spares copying them as the list grows.
 	m := Manifest{Files: make([]File, 0, bytes.Count(data, []byte(`"sha256": "`)))}
 	err := json.Unmarshal(data, &m)
 	isSealed, broken := bytes.Contains(data, []byte(sealKey)), CheckSeal(name, data)
@@ -200,63 +158,12 @@ func IsIn(dir string) bool {
 	return bytes.Contains(data, []byte(Export)) || bytes.Contains(data, []byte(Backup)) || bytes.Contains(data, []byte(sealKey))
 }
 
-// Find gives the entry of a path.
-func (m *Manifest) Find(path string) (File, bool) {
-	if i := m.placeOf(path); i < len(m.Files) && m.Files[i].Path == path {
-		return m.Files[i], true
-	}
-	return File{}, false
-}
-
-// Under gives the files whose paths start with prefix. They are the manifest's own, not a copy.
-func (m *Manifest) Under(prefix string) []File {
-	rest := m.Files[m.placeOf(prefix):]
-	return slices.Clip(rest[:sort.Search(len(rest), func(i int) bool { return !strings.HasPrefix(rest[i].Path, prefix) })])
-}
-
-// placeOf counts the files that sort before a path.
-func (m *Manifest) placeOf(path string) int {
-	return sort.Search(len(m.Files), func(i int) bool { return m.Files[i].Path >= path })
-}
-
-// IsSigned reports whether the file is one of the publisher's, in the archive.
-func (f File) IsSigned() bool {
-	return strings.HasPrefix(f.Path, "archive/batches/") || strings.HasPrefix(f.Path, "archive/indexes/")
-}
-
-// HasSignedFiles reports whether the archive holds any of the publisher's files.
-func (m *Manifest) HasSignedFiles() bool { return slices.ContainsFunc(m.Files, File.IsSigned) }
-
 // Commitment is the last run's, which covers them all; it is empty without runs.
 func (m *Manifest) Commitment() string {
 	if len(m.Runs) == 0 {
 		return ""
 	}
 	return m.Runs[len(m.Runs)-1].Commitment
-}
-
-// Check requires that the file in dir is the one listed.
-func (f File) Check(dir string) error {
-	found, err := HashFile(filepath.Join(dir, f.Path))
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return &wire.Fault{File: f.Path, Cause: "the manifest lists it, but it is missing"}
-	case err == nil && found != f.SHA256:
-		return wire.At(f.Path, 0, wire.Mismatch("not the file that the manifest lists", found, f.SHA256))
-	}
-	return err
-}
-
-// HashFile reads a file to its end.
-func HashFile(path string) (wire.Hash, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return wire.Hash{}, err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return wire.Hash(hash.Sum(nil)), err
 }
 
 // SharedRuns counts the runs with which two histories begin alike.
