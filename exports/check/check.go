@@ -115,7 +115,7 @@ func (c *checker) comparePages(latest []byte) error {
 			return err
 		}
 		// The card goes on to describe the columns, and states no figure there.
-		if path == site.CardPath {
+		if path == manifest.CardPath {
 			found = found[:min(len(found), len(pages[path]))]
 		}
 		if err == nil { // a static host does not serve its file of settings

@@ -8,11 +8,8 @@ import (
 	"almanac/internal/manifest"
 )
 
-const (
-	cardPath = "README.md"
-	// mixedNotice ends a card's metadata, and warns under it.
-	mixedNotice = "\n---\n\n**This history is being replaced.** Until that is done, the tables hold rows of two histories.\n"
-)
+// mixedNotice ends a card's metadata, and warns under it.
+const mixedNotice = "\n---\n\n**This history is being replaced.** Until that is done, the tables hold rows of two histories.\n"
 
 // interim gives the card and the manifest for a commit that is not the last, if it needs them. The manifest
 // keeps the published runs and lists their files as they will be, so an interrupted publication still restores.
@@ -46,7 +43,7 @@ func (p *publication) interimCard(ctx context.Context) ([]change, error) {
 	if p.isUnderWay || len(p.pending.pinned) == 0 && p.isSameHistory() {
 		return nil, nil
 	}
-	published, err := p.readText(ctx, cardPath)
+	published, err := p.readText(ctx, manifest.CardPath)
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +54,6 @@ func (p *publication) interimCard(ctx context.Context) ([]change, error) {
 	if card == published {
 		return nil, nil
 	}
-	c, err := p.spool(cardPath, []byte(card))
+	c, err := p.spool(manifest.CardPath, []byte(card))
 	return []change{c}, err
 }

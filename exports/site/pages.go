@@ -18,9 +18,6 @@ import (
 //go:embed templates
 var files embed.FS
 
-// CardPath is the dataset card.
-const CardPath = "README.md"
-
 // Write writes latest.json, the claims, the card and the site.
 func Write(w *folder.Writer, s *Summary, tables []schema.View) error {
 	w.Manifest.Files, w.Manifest.MadeBy = w.Listed(), MadeBy()
@@ -39,7 +36,7 @@ func Write(w *folder.Writer, s *Summary, tables []schema.View) error {
 		return err
 	}
 	pages[manifest.LatestPath] = latest.Bytes()
-	pages[CardPath] = append(pages[CardPath], describeTables(home{s, w.Manifest}, tables)...)
+	pages[manifest.CardPath] = append(pages[manifest.CardPath], describeTables(home{s, w.Manifest}, tables)...)
 	for path, data := range pages {
 		if err := w.Write(path, data); err != nil {
 			return err
@@ -82,8 +79,8 @@ func (h home) Menu() []page {
 }
 
 // Pages gives the bytes of each page, its scripts, the feed and the card by path, as a pure function
-// of latest.json and the manifest. An export's files equal them, except that the one at
-// CardPath goes on to describe the tables' columns.
+// of latest.json and the manifest. An export's files equal them, except that the card
+// goes on to describe the tables' columns.
 func Pages(s *Summary, m *manifest.Manifest) (map[string][]byte, error) {
 	h := home{s, m}
 	site, err := html.New("").Funcs(formats).ParseFS(files, "templates/*.html", "templates/*.css")
@@ -116,6 +113,6 @@ func Pages(s *Summary, m *manifest.Manifest) (map[string][]byte, error) {
 	}
 	var markdown bytes.Buffer
 	err = card.Execute(&markdown, h)
-	pages[CardPath] = markdown.Bytes()
+	pages[manifest.CardPath] = markdown.Bytes()
 	return pages, err
 }

@@ -30,7 +30,7 @@ func TestTheCardSpeaksOfItsOwnData(t *testing.T) {
 		pages, err := Pages(&s, &c.manifest)
 		testkit.Check(t, err)
 		between := func(from, to string) string {
-			_, rest, _ := strings.Cut(string(pages[CardPath]), from)
+			_, rest, _ := strings.Cut(string(pages[manifest.CardPath]), from)
 			found, _, _ := strings.Cut(rest, to)
 			return found
 		}

@@ -32,8 +32,11 @@ type File struct {
 	Layout string `json:"layout,omitzero"`
 }
 
-// LatestPath is where an export holds the figures of its site.
-const LatestPath = "api/latest.json"
+// Where an export holds the figures of its site, and the dataset card.
+const (
+	LatestPath = "api/latest.json"
+	CardPath   = "README.md"
+)
 
 // TablePath is where an export holds a table's rows of one date, given as YYYY-MM-DD.
 func TablePath(table, date string) string {
