@@ -163,15 +163,20 @@ func (f *folder) commit(m *manifest.Manifest) (written int, err error) {
 // IsDerived reports whether a file describes the others, and so must follow them.
 func IsDerived(path string) bool { return !strings.Contains(path, "/") || path == manifest.LatestPath }
 
-// move renames files into place, back to back, and then syncs their folders.
+// move renames files into place, back to back, and then syncs their folders, and those above, which may have gained one.
 func (f *folder) move(paths []string) error {
 	folders := map[string]bool{}
 	for _, path := range paths {
-		dir := filepath.Dir(filepath.Join(f.dir, path))
-		if err := os.MkdirAll(dir, 0o755); err != nil {
+		dir := filepath.Dir(path)
+		if folders[dir] {
+			continue
+		}
+		if err := os.MkdirAll(filepath.Join(f.dir, dir), 0o755); err != nil {
 			return err
 		}
-		folders[dir] = true
+		for ; !folders[dir]; dir = filepath.Dir(dir) {
+			folders[dir] = true
+		}
 	}
 	for _, path := range paths {
 		if err := os.Rename(f.StagingPath(path), filepath.Join(f.dir, path)); err != nil {
@@ -179,7 +184,7 @@ func (f *folder) move(paths []string) error {
 		}
 	}
 	for dir := range folders {
-		f.syncing.Go(func() error { return Sync(dir) })
+		f.syncing.Go(func() error { return Sync(filepath.Join(f.dir, dir)) })
 	}
 	return f.syncing.Wait()
 }
