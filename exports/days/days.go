@@ -4,7 +4,6 @@ package days
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -41,18 +40,12 @@ type day struct {
 	Capsules, Bytes int64
 }
 
-// Path matches the files that belong to a day, and gives its date.
-var Path = regexp.MustCompile(`^(?:data/.*|api/days)/(\d{4}-\d\d-\d\d)(?:\.parquet$|/)`)
-
 // filesByDay sorts out the files that belong to a day.
-func filesByDay(all []manifest.File) map[string][]manifest.File {
-	byDay := map[string][]manifest.File{}
-	for _, file := range all {
-		if strings.HasPrefix(file.Path, "archive/") {
-			continue
-		}
-		if parts := Path.FindStringSubmatch(file.Path); parts != nil {
-			byDay[parts[1]] = append(byDay[parts[1]], file)
+func filesByDay(all []manifest.File) map[string][]*manifest.File {
+	byDay := map[string][]*manifest.File{}
+	for i := range all {
+		if date := manifest.DayOf(all[i].Path); date != "" {
+			byDay[date] = append(byDay[date], &all[i])
 		}
 	}
 	return byDay
@@ -78,7 +71,7 @@ func (w *Writer) Plan(ctx context.Context, export *folder.Writer, forced string)
 			fmt.Fprintln(&shape, table.Name, column.Name, column.Type)
 		}
 	}
-	days, err := schema.Rows[day](ctx, w.DB, sql.Query("days/days"), shape.String())
+	days, err := folder.ManyRows[day](ctx, w.DB, sql.Query("days/days"), "date", shape.String())
 	if err != nil {
 		return err
 	}
@@ -87,9 +80,14 @@ func (w *Writer) Plan(ctx context.Context, export *folder.Writer, forced string)
 	}
 	written := filesByDay(w.Previous.Files)
 	var outdated []day
+	var files []manifest.File
 	for _, d := range days {
+		files = files[:0]
+		for _, file := range written[d.Date] {
+			files = append(files, *file)
+		}
 		isOutdated := func(f manifest.File) bool { return f.Inputs != d.Inputs }
-		if d.Date != forced && !slices.ContainsFunc(written[d.Date], isOutdated) && w.Keep(written[d.Date]...) {
+		if d.Date != forced && !slices.ContainsFunc(files, isOutdated) && w.Keep(files...) {
 			continue
 		}
 		w.Report.Days, outdated = append(w.Report.Days, d.Date), append(outdated, d)

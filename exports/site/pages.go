@@ -3,13 +3,10 @@ package site
 
 import (
 	"bytes"
-	"cmp"
 	"embed"
 	html "html/template"
 	"slices"
-	"strings"
 	plain "text/template"
-	"time"
 
 	"almanac/exports/folder"
 	"almanac/internal/claims"
@@ -20,9 +17,6 @@ import (
 
 //go:embed templates
 var files embed.FS
-
-// CardPath is the dataset card.
-const CardPath = "README.md"
 
 // Write writes latest.json, the claims, the card and the site.
 func Write(w *folder.Writer, s *Summary, tables []schema.View) error {
@@ -42,7 +36,7 @@ func Write(w *folder.Writer, s *Summary, tables []schema.View) error {
 		return err
 	}
 	pages[manifest.LatestPath] = latest.Bytes()
-	pages[CardPath] = append(pages[CardPath], describeTables(home{s, w.Manifest}, tables)...)
+	pages[manifest.CardPath] = append(pages[manifest.CardPath], describeTables(home{s, w.Manifest}, tables)...)
 	for path, data := range pages {
 		if err := w.Write(path, data); err != nil {
 			return err
@@ -85,8 +79,8 @@ func (h home) Menu() []page {
 }
 
 // Pages gives the bytes of each page, its scripts, the feed and the card by path, as a pure function
-// of latest.json and the manifest. An export's files equal them, except that the one at
-// CardPath goes on to describe the tables' columns.
+// of latest.json and the manifest. An export's files equal them, except that the card
+// goes on to describe the tables' columns.
 func Pages(s *Summary, m *manifest.Manifest) (map[string][]byte, error) {
 	h := home{s, m}
 	site, err := html.New("").Funcs(formats).ParseFS(files, "templates/*.html", "templates/*.css")
@@ -119,50 +113,6 @@ func Pages(s *Summary, m *manifest.Manifest) (map[string][]byte, error) {
 	}
 	var markdown bytes.Buffer
 	err = card.Execute(&markdown, h)
-	pages[CardPath] = markdown.Bytes()
+	pages[manifest.CardPath] = markdown.Bytes()
 	return pages, err
 }
-
-// headlineQuery gives the headline figure from the scores, in a warehouse or an export.
-const headlineQuery = "SELECT avg(brier) FROM scores WHERE predictor = 'published'"
-
-// claims states the headline figures. Each query runs on the warehouse and on the export alike.
-func (s *Summary) claims() []claims.Claim {
-	// Before the first run the counts are zero, as of any time before it.
-	asOf := cmp.Or(s.Cutoff, time.Unix(0, 0)).UTC()
-	var all []claims.Claim
-	add := func(name, query string, stated, tolerance float64) {
-		all = append(all, claims.Claim{Name: name, Query: query, Stated: stated, Tolerance: tolerance, AsOf: asOf})
-	}
-	if h := s.Headline; h != nil {
-		add("Brier score of published", headlineQuery, h.Brier, 1e-9)
-		for name, value := range map[string]float64{"reliability": h.Reliability, "resolution": h.Resolution, "uncertainty": h.Uncertainty} {
-			add(name+" of published", "SELECT "+name+" FROM scoreboard WHERE forecast_set = 'capsules' AND predictor = 'published'", value, 1e-9)
-		}
-		slices.SortFunc(all[1:], func(a, b claims.Claim) int { return strings.Compare(a.Name, b.Name) })
-	}
-	for _, row := range s.Scoreboard {
-		if isBaseline(row.Predictor) {
-			add("Brier score of "+row.Predictor, strings.Replace(headlineQuery, published, row.Predictor, 1), row.Brier, 1e-9)
-		}
-	}
-	add("predictions", "SELECT count(*) FROM reactions", float64(s.Coverage.Predictions), 0)
-	for _, status := range (home{Summary: s}).Statuses() {
-		add("predictions that are "+status.Name, "SELECT count(*) FROM outcomes WHERE status = '"+status.Name+"'", float64(status.N), 0)
-	}
-	return all
-}
-
-// baselines says what each baseline knows.
-var baselines = map[string]string{
-	"always-half":    "a baseline that always says 0.5",
-	"kind-base-rate": "a baseline that knows how often each kind has stayed",
-	"last-outcome":   "a baseline that is sure the last outcome repeats",
-}
-
-func family(predictor string) string {
-	name, _, _ := strings.Cut(predictor, "/")
-	return name
-}
-
-func isBaseline(predictor string) bool { return baselines[family(predictor)] != "" }

@@ -4,11 +4,9 @@ package manifest
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,8 +15,6 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-
-	"almanac/internal/wire"
 )
 
 // Name is the manifest's file name, and FormatVersion the layout of an export.
@@ -62,30 +58,6 @@ type Manifest struct {
 	MadeBy string `json:"made_by,omitzero"`
 
 	Files []File `json:"files"`
-}
-
-// File is one file, by its path with forward slashes.
-type File struct {
-	Path   string    `json:"path"`
-	Size   int64     `json:"size"`
-	SHA256 wire.Hash `json:"sha256"`
-	Rows   int64     `json:"rows,omitzero"`
-	// Inputs is a hash of what a derived file was made from. While it holds, the
-	// file is not written again, even by an engine that would give other bytes.
-	Inputs string `json:"inputs,omitzero"`
-	// Table and Types let a backup's Parquet file become the table that it was.
-	Table string   `json:"table,omitzero"`
-	Types []string `json:"types,omitzero"`
-	// Layout is a hash of where the warehouse stored these rows. While it holds, a backup need not read them.
-	Layout string `json:"layout,omitzero"`
-}
-
-// LatestPath is where an export holds the figures of its site.
-const LatestPath = "api/latest.json"
-
-// TablePath is where an export holds a table's rows of one date, given as YYYY-MM-DD.
-func TablePath(table, date string) string {
-	return fmt.Sprintf("data/%s/%s/%s/%s.parquet", table, date[:4], date[5:7], date)
 }
 
 // StandIn is a comparison of two snapshots of the MCP registry.
@@ -136,7 +108,8 @@ var ErrForeign = errors.New("is not the manifest of an Almanac export or backup"
 
 // Parse reads a manifest that may be a stranger's.
 func Parse(name string, data []byte) (*Manifest, error) {
-	var m Manifest
+	// Room for all files at once spares copying them as the list grows.
+	m := Manifest{Files: make([]File, 0, bytes.Count(data, []byte(`"sha256": "`)))}
 	err := json.Unmarshal(data, &m)
 	isSealed, broken := bytes.Contains(data, []byte(sealKey)), CheckSeal(name, data)
 	switch {
@@ -164,7 +137,10 @@ func Parse(name string, data []byte) (*Manifest, error) {
 }
 
 // Bytes is the manifest as its file holds it, with its own hash.
-func (m *Manifest) Bytes() ([]byte, error) { return Seal(m) }
+func (m *Manifest) Bytes() ([]byte, error) {
+	const perRun, perFile = 1200, 256 // a little more than is usual
+	return seal(m, perRun*len(m.Runs)+perFile*len(m.Files))
+}
 
 // Read reads the manifest in a folder.
 func Read(dir string) (*Manifest, error) {
@@ -182,65 +158,12 @@ func IsIn(dir string) bool {
 	return bytes.Contains(data, []byte(Export)) || bytes.Contains(data, []byte(Backup)) || bytes.Contains(data, []byte(sealKey))
 }
 
-// Find gives the entry of a path.
-func (m *Manifest) Find(path string) (File, bool) {
-	i, found := slices.BinarySearchFunc(m.Files, path, comparePath)
-	if !found {
-		return File{}, false
-	}
-	return m.Files[i], true
-}
-
-// Under gives the files whose paths start with prefix.
-func (m *Manifest) Under(prefix string) []File {
-	first, _ := slices.BinarySearchFunc(m.Files, prefix, comparePath)
-	end := first
-	for end < len(m.Files) && strings.HasPrefix(m.Files[end].Path, prefix) {
-		end++
-	}
-	return slices.Clone(m.Files[first:end])
-}
-
-func comparePath(f File, path string) int { return strings.Compare(f.Path, path) }
-
-// IsSigned reports whether the file is one of the publisher's, in the archive.
-func (f File) IsSigned() bool {
-	return strings.HasPrefix(f.Path, "archive/batches/") || strings.HasPrefix(f.Path, "archive/indexes/")
-}
-
-// HasSignedFiles reports whether the archive holds any of the publisher's files.
-func (m *Manifest) HasSignedFiles() bool { return slices.ContainsFunc(m.Files, File.IsSigned) }
-
 // Commitment is the last run's, which covers them all; it is empty without runs.
 func (m *Manifest) Commitment() string {
 	if len(m.Runs) == 0 {
 		return ""
 	}
 	return m.Runs[len(m.Runs)-1].Commitment
-}
-
-// Check requires that the file in dir is the one listed.
-func (f File) Check(dir string) error {
-	found, err := HashFile(filepath.Join(dir, f.Path))
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return &wire.Fault{File: f.Path, Cause: "the manifest lists it, but it is missing"}
-	case err == nil && found != f.SHA256:
-		return wire.At(f.Path, 0, wire.Mismatch("not the file that the manifest lists", found, f.SHA256))
-	}
-	return err
-}
-
-// HashFile reads a file to its end.
-func HashFile(path string) (wire.Hash, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return wire.Hash{}, err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return wire.Hash(hash.Sum(nil)), err
 }
 
 // SharedRuns counts the runs with which two histories begin alike.
