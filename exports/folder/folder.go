@@ -145,19 +145,28 @@ func (f *folder) commit(m *manifest.Manifest) (written int, err error) {
 	if err := Sync(f.StagingPath(manifest.Name)); err != nil {
 		return 0, err
 	}
-	for _, paths := range [][]string{fresh, append(replacing, manifest.Name)} {
-		if err := f.move(paths); err != nil {
-			return 0, err
-		}
+	if err := f.move(fresh); err != nil {
+		return 0, err
 	}
+	if err := f.removeUnlisted(m); err != nil {
+		return 0, err
+	}
+	if err := f.move(append(replacing, manifest.Name)); err != nil {
+		return 0, err
+	}
+	return len(f.staged) + 1, os.RemoveAll(f.StagingPath(""))
+}
+
+// removeUnlisted must come before the old manifest goes, since nothing else tells those files from the owner's.
+func (f *folder) removeUnlisted(m *manifest.Manifest) error {
 	for _, old := range f.previous.Files {
 		if _, stays := m.Find(old.Path); !stays {
 			if err := os.Remove(filepath.Join(f.dir, old.Path)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return 0, err
+				return err
 			}
 		}
 	}
-	return len(f.staged) + 1, os.RemoveAll(f.StagingPath(""))
+	return nil
 }
 
 // IsDerived reports whether a file describes the others, and so must follow them.
