@@ -45,7 +45,9 @@ func (f *textFunction) Config() duckdb.ScalarFuncConfig {
 }
 
 func (f *textFunction) Executor() duckdb.ScalarFuncExecutor {
-	return duckdb.ScalarFuncExecutor{ChunkContextExecutor: f.execute}
+	// Without a binder, the driver sets the call's context on first use, from several threads at once.
+	keepContext := func(ctx context.Context, _ []duckdb.ScalarUDFArg) (context.Context, error) { return ctx, nil }
+	return duckdb.ScalarFuncExecutor{ChunkContextExecutor: f.execute, ScalarBinder: keepContext}
 }
 
 func (f *textFunction) execute(_ context.Context, chunk *duckdb.ChunkIteratorState) error {
