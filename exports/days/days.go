@@ -71,7 +71,7 @@ func (w *Writer) Plan(ctx context.Context, export *folder.Writer, forced string)
 			fmt.Fprintln(&shape, table.Name, column.Name, column.Type)
 		}
 	}
-	days, err := folder.ManyRows[day](ctx, w.DB, sql.Query("days/days"), "date", shape.String())
+	days, err := schema.Rows[day](ctx, w.DB, sql.Query("days/days"), shape.String())
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ type lacking struct {
 
 // keepArchive lists again the signed files that may be shown and that the store holds, unless that would lose a history.
 func (w *Writer) keepArchive(ctx context.Context, db *schema.DB) (lacking, error) {
-	documents, err := ManyRows[archived](ctx, db, sql.Query("folder/archive"), "dir", w.Manifest.Format == manifest.Backup)
+	documents, err := schema.Rows[archived](ctx, db, sql.Query("folder/archive"), w.Manifest.Format == manifest.Backup)
 	if err != nil {
 		return lacking{}, err
 	}

@@ -70,6 +70,6 @@ func DescribeHistory(ctx context.Context, db *schema.DB, format string) (*manife
 		return nil, err
 	}
 	m.Format, m.FormatVersion, m.IsSynthetic = format, manifest.FormatVersion, wire.IsSynthetic(m.Publisher)
-	m.Runs, err = ManyRows[manifest.Run](ctx, db, sql.Query("warehouse/runs"), "run_id", 0)
+	m.Runs, err = db.Runs(ctx)
 	return &m, err
 }

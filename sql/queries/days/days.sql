@@ -58,3 +58,4 @@ SELECT
     left(sha256(concat_ws(' ', $1::VARCHAR, reach.commitment, reach.digest_so_far - recent.digest_so_far + own_digest)), 16) AS inputs
 FROM reach
 JOIN totals AS recent ON recent.run_id = recent_run
+ORDER BY day

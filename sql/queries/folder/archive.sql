@@ -12,3 +12,4 @@ LEFT JOIN store.records ON records.record_sha256 = documents.sha256
 LEFT JOIN store.batches ON batches.record_sha256 = documents.sha256
 LEFT JOIN store.files ON files.sha256 = file_sha256
 WHERE $1 OR documents.sha256 IN (FROM store.shown) OR batches.batch_root IN (FROM store.shown)
+ORDER BY dir
