@@ -49,7 +49,7 @@ func Export(ctx context.Context, db *schema.DB, o Options) (_ folder.Report, err
 		both.Go(func() error { return byDay.Plan(ctx, w, o.Day) })
 		both.Go(func() error {
 			return db.Apart(ctx, func(db *schema.DB) (err error) {
-				summary, err = schema.One[site.Summary](ctx, db, sql.Query("site/summary"))
+				summary, err = schema.One[site.Summary](ctx, db, schema.PlannedOnce, sql.Query("site/summary"))
 				return err
 			})
 		})

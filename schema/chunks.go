@@ -2,7 +2,6 @@ package schema
 
 import (
 	"context"
-	"database/sql/driver"
 	"unsafe"
 
 	engine "github.com/duckdb/duckdb-go-bindings"
@@ -51,21 +50,7 @@ func at[T any](array unsafe.Pointer, i int) (value T) {
 
 // EachChunk visits a query's rows as the engine makes them. It is for results that are too large to hold, or to take value by value.
 func (db *DB) EachChunk(ctx context.Context, query string, visit func(Chunk) error) error {
-	return Explain(ctx, db.Conn.Raw(func(conn any) error {
-		return duckdb.WithNativeConnection(conn.(driver.Conn), func(native engine.Connection) error {
-			interrupted := make(chan struct{})
-			cancel := context.AfterFunc(ctx, func() {
-				engine.Interrupt(native)
-				close(interrupted)
-			})
-			defer func() {
-				if !cancel() {
-					<-interrupted // the connection must outlive that call
-				}
-			}()
-			return stream(ctx, native, query, visit)
-		})
-	}))
+	return db.withNative(ctx, func(conn engine.Connection) error { return stream(ctx, conn, query, visit) })
 }
 
 func stream(ctx context.Context, conn engine.Connection, query string, visit func(Chunk) error) error {
@@ -76,15 +61,9 @@ func stream(ctx context.Context, conn engine.Connection, query string, visit fun
 	}
 	var result engine.Result
 	defer engine.DestroyResult(&result)
-	failure := func() error {
-		if message := engine.ResultError(&result); message != "" {
-			return &duckdb.Error{Type: duckdb.ErrorType(engine.ResultErrorType(&result)), Msg: message}
-		}
-		return ctx.Err()
-	}
 	//nolint:staticcheck // the C API has no other way to stream
 	if engine.ExecutePreparedStreaming(statement, &result) == engine.StateError {
-		return failure()
+		return failureOf(ctx, &result)
 	}
 	columns := make([]Vector, engine.ColumnCount(&result))
 	for i := range columns {
@@ -103,7 +82,7 @@ func stream(ctx context.Context, conn engine.Connection, query string, visit fun
 			return err
 		}
 	}
-	return failure()
+	return failureOf(ctx, &result)
 }
 
 func describeVector(name string, t engine.LogicalType) Vector {

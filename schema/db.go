@@ -82,6 +82,9 @@ func (db *DB) Close() error {
 
 // Exec runs statements. Arguments bind to the last one.
 func (db *DB) Exec(ctx context.Context, statements string, args ...any) error {
+	if len(args) == 0 {
+		return db.execPlanningOnce(ctx, statements)
+	}
 	_, err := db.Conn.ExecContext(ctx, statements, args...)
 	return Explain(ctx, err)
 }

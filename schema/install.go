@@ -46,7 +46,7 @@ func (db *DB) InstallViews(ctx context.Context) error {
 		for _, view := range sql.Views() {
 			statements += strings.Replace(view.SQL, "\nCREATE ", "\nCREATE OR REPLACE ", 1)
 		}
-		return db.Exec(ctx, statements+"UPDATE store.format SET catalog = ?", sql.Digest())
+		return db.Exec(ctx, statements+"UPDATE store.format SET catalog = "+Literal(sql.Digest()))
 	})
 }
 

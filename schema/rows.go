@@ -19,6 +19,10 @@ func Rows[T any](ctx context.Context, db *DB, query string, args ...any) ([]T, e
 	return all, err
 }
 
+// PlannedOnce selects the rows of the query that is its argument. The engine plans any other statement
+// twice, to prepare it and to run it, which counts for a large one. An ORDER BY goes after this.
+const PlannedOnce = "FROM query(?)"
+
 // One is Rows for a query with one row. With none it gives T's zero value.
 func One[T any](ctx context.Context, db *DB, query string, args ...any) (row T, err error) {
 	rows, err := Rows[T](ctx, db, query, args...)

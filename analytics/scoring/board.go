@@ -67,8 +67,8 @@ func scoreCapsules(ctx context.Context, db *schema.DB, by string) (Board, error)
 	if err != nil {
 		return board, err
 	}
-	board.Timing, err = schema.Rows[PartScores](ctx, db, `
-		SELECT if(is_hindcast, 'hindcast', 'live') AS part, * EXCLUDE (forecast_set, is_hindcast) FROM scoreboard_by_hindcast ORDER BY is_hindcast, brier, predictor`)
+	board.Timing, err = schema.Rows[PartScores](ctx, db, schema.PlannedOnce+" ORDER BY part DESC, brier, predictor",
+		"SELECT if(is_hindcast, 'hindcast', 'live') AS part, * EXCLUDE (forecast_set, is_hindcast) FROM scoreboard_by_hindcast")
 	if board.By = by; by != "" && err == nil {
 		board.Parts, err = schema.Rows[PartScores](ctx, db, fmt.Sprintf(
 			"SELECT %s::VARCHAR AS part, * EXCLUDE (forecast_set, %[1]s) FROM %s WHERE forecast_set = 'capsules' ORDER BY part, brier, predictor", schema.Identifier(by), schema.Identifier("scoreboard_by_"+by)))
@@ -78,10 +78,10 @@ func scoreCapsules(ctx context.Context, db *schema.DB, by string) (Board, error)
 
 func capsuleBoard(ctx context.Context, db *schema.DB, scoreboard, comparisons string) (board Board, err error) {
 	board.Set = Capsules
-	if board.Standings, err = schema.Rows[Standing](ctx, db, scoreboard); err != nil {
+	if board.Standings, err = schema.Rows[Standing](ctx, db, schema.PlannedOnce, scoreboard); err != nil {
 		return board, err
 	}
-	if board.Comparisons, err = schema.Rows[schema.Comparison](ctx, db, comparisons+" ORDER BY predictor_a, predictor_b"); err != nil {
+	if board.Comparisons, err = schema.Rows[schema.Comparison](ctx, db, schema.PlannedOnce+" ORDER BY predictor_a, predictor_b", comparisons); err != nil {
 		return board, err
 	}
 	for _, standing := range board.Standings {

@@ -83,7 +83,7 @@ func (c *checker) read(path string) ([]byte, error) {
 }
 
 func (c *checker) deriveLatest(ctx context.Context, stated *site.Summary) ([]byte, error) {
-	summary, err := schema.One[site.Summary](ctx, c.db, sql.Query("site/summary"))
+	summary, err := schema.One[site.Summary](ctx, c.db, schema.PlannedOnce, sql.Query("site/summary"))
 	if err != nil {
 		return nil, err
 	}
