@@ -109,8 +109,8 @@ func Sync(path string) error {
 // commit puts the staged files and the manifest in place, and gives how many files it wrote.
 //
 // New files go first, unseen by the old manifest. No system call replaces several
-// files at once, so a kill among the last few renames can leave a page newer than
-// the manifest; each file is whole even then, and the next export mends the list.
+// files at once, so a kill among the last few steps can leave a page newer than
+// the manifest, or a dropped file gone; each file is whole even then, and the next export mends the list.
 func (f *folder) commit(m *manifest.Manifest) (written int, err error) {
 	if err := f.syncing.Wait(); err != nil {
 		return 0, err
