@@ -39,7 +39,7 @@ func (db *DB) withNative(ctx context.Context, work func(engine.Connection) error
 	}))
 }
 
-// execPlanningOnce runs statements without preparing them, as the driver would: the engine plans a prepared one again to run it.
+// execPlanningOnce goes past the driver, which prepares each statement: the engine then plans it again to run it.
 func (db *DB) execPlanningOnce(ctx context.Context, statements string) error {
 	return db.withNative(ctx, func(conn engine.Connection) error {
 		var result engine.Result

@@ -42,7 +42,7 @@ func Freeze(ctx context.Context, db *schema.DB, runs []manifest.Run, o Options) 
 	return report, err
 }
 
-// storedOrder is for the tables that joins leave shuffled. In order they take a third of the room, and a reader of a few runs skips the rest.
+// storedOrder is for the tables that joins leave shuffled. In order they take less room, and a reader of a few runs skips the rest.
 var storedOrder = map[string]string{"reactions": " ORDER BY run_id, capsule_key", "outcomes": " ORDER BY run_id, capsule_key"}
 
 func store(ctx context.Context, e *derive.Engine, span []manifest.Run) error {

@@ -68,7 +68,9 @@ var scoreRollups = strings.Fields(`timelines waiting run_tallies control_tallies
 
 // FillScoreRollups is FillRollups for a warehouse that has its runs' frozen rows, but not their definitions.
 func FillScoreRollups(ctx context.Context, db *schema.DB, runs []manifest.Run) error {
-	return fill(ctx, db, &Pass{Runs: runs, isFrozen: true, skipsCounts: true, lacksDefinitions: true}, scoreRollups)
+	pass := Frozen(runs)
+	pass.lacksDefinitions = true
+	return fill(ctx, db, pass, scoreRollups)
 }
 
 func fill(ctx context.Context, db *schema.DB, pass *Pass, tables []string) error {

@@ -45,7 +45,7 @@ type Pass struct {
 	setID string
 }
 
-// Frozen is a pass that reads what the runs froze, and makes no rollup.
+// Frozen is a pass that reads what the runs froze, and counts for no predictor.
 func Frozen(runs []manifest.Run) *Pass { return &Pass{Runs: runs, isFrozen: true, skipsCounts: true} }
 
 // Each calls visit for each span, with an engine that can make any rule of the span's definitions.

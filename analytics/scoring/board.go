@@ -84,10 +84,15 @@ func capsuleBoard(ctx context.Context, db *schema.DB, scoreboard, comparisons st
 	if board.Comparisons, err = schema.Rows[schema.Comparison](ctx, db, schema.PlannedOnce+" ORDER BY predictor_a, predictor_b", comparisons); err != nil {
 		return board, err
 	}
-	for _, standing := range board.Standings {
+	for i, standing := range board.Standings {
+		for _, c := range board.Comparisons {
+			if c.A == standing.Predictor && isReference(c.B) && !isReference(c.A) {
+				board.Standings[i].Reference = &c
+			}
+		}
 		board.Questions, board.Warm = max(board.Questions, standing.N), max(board.Warm, standing.NWarm) // the published series answers for every capsule
 	}
-	board.rank(slices.DeleteFunc(slices.Clone(board.Comparisons), func(c schema.Comparison) bool { return !isReference(c.B) || isReference(c.A) }))
+	board.rank()
 	return board, nil
 }
 
@@ -105,22 +110,18 @@ func scoreImported(ctx context.Context, db *schema.DB, set, by string) (board Bo
 	if board.Comparisons, err = schema.Rows[schema.Comparison](ctx, db, sql.Query("scoring/imported_comparisons"), set); err != nil {
 		return board, err
 	}
-	if board.rank(nil); by != "" {
+	if board.rank(); by != "" {
 		board.Parts, err = schema.Rows[PartScores](ctx, db, scores, set, by)
 	}
 	return board, err
 }
 
 // rank orders the standings by their comparisons, since scores over different questions cannot be ranked.
-// It gives each of the references to the standing that it is about.
-func (b *Board) rank(references []schema.Comparison) {
+func (b *Board) rank() {
 	byName := map[string]*Standing{}
 	for i := range b.Standings {
 		standing := &b.Standings[i]
 		standing.Coverage, byName[standing.Predictor] = float64(standing.N)/float64(b.Questions), standing
-	}
-	for _, c := range references {
-		byName[c.A].Reference = &c
 	}
 	for _, c := range b.Comparisons {
 		standing := byName[c.A]

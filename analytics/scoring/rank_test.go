@@ -18,7 +18,7 @@ func TestRanksArePlaces(t *testing.T) {
 			board.Comparisons = append(board.Comparisons, schema.Comparison{A: name, Difference: 0.1})
 		}
 	}
-	board.rank(nil)
+	board.rank()
 	var ranks []int
 	for _, standing := range board.Standings {
 		ranks = append(ranks, standing.Rank)
